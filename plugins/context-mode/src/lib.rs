@@ -1,0 +1,1 @@
+//! Remembers an agent's work, redacted, and hands it back after compaction.

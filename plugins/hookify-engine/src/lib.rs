@@ -1,0 +1,23 @@
+//! Rules written in Markdown decide on each event.
+//!
+//! This crate also holds what the three plugins share: the event model, the bundle's places,
+//! trust, private files and child processes.
+
+pub mod change;
+pub mod child;
+pub mod event;
+pub mod files;
+pub mod patch;
+pub mod pattern;
+pub mod places;
+pub mod reply;
+pub mod text;
+pub mod trust;
+
+mod settings;
+
+pub use settings::Settings;
+
+/// Replaces the secrets in a text. context-mode has the one implementation; the executable hands
+/// it to the other crates.
+pub type Redactor = fn(&str) -> std::borrow::Cow<'_, str>;

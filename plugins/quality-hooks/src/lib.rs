@@ -1,0 +1,1 @@
+//! Formats and checks what an agent writes, and keeps an audit log.

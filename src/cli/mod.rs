@@ -1,0 +1,43 @@
+//! The command line. Each command has a module, and exit codes are decided here.
+
+use std::io;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// The exit code for bad usage and other failures. Hosts read 2, clap's choice, as "block".
+const TROUBLE: u8 = 3;
+
+/// Guard rails, quality checks and memory for AI coding agents.
+#[derive(Parser)]
+#[command(name = "openclaw-hooks", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {}
+
+pub fn run() -> ExitCode {
+    match Cli::try_parse() {
+        Ok(cli) => execute(cli.command).unwrap_or_else(|error| report(&error)),
+        Err(usage) => {
+            let _ = usage.print();
+            ExitCode::from(if usage.use_stderr() { TROUBLE } else { 0 })
+        }
+    }
+}
+
+fn execute(command: Command) -> anyhow::Result<ExitCode> {
+    match command {}
+}
+
+fn report(error: &anyhow::Error) -> ExitCode {
+    let mut causes = error.chain().filter_map(|cause| cause.downcast_ref::<io::Error>());
+    if causes.any(|cause| cause.kind() == io::ErrorKind::BrokenPipe) {
+        return ExitCode::SUCCESS;
+    }
+    eprintln!("openclaw-hooks: {error:#}");
+    ExitCode::from(TROUBLE)
+}

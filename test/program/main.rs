@@ -1,0 +1,3 @@
+//! Tests that drive the real executable in a scratch home. Commands in them are never executed.
+
+mod scratch;
