@@ -1,0 +1,63 @@
+//! The `contextMode` section of the settings.
+
+use std::path::PathBuf;
+
+use hookify_engine::places::Places;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+/// Not the TypeScript bundle's name, whose database may be in the same folder.
+const FILE_NAME: &str = "openclaw-hooks-context.db";
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Settings {
+    pub enabled: bool,
+    pub db_path: String,
+    pub max_context_snapshots: u32,
+    pub max_memory_snapshots: u32,
+    pub snapshot_retention_days: u32,
+    pub max_snapshot_bytes: usize,
+    pub max_store_bytes: u64,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            enabled: true,
+            db_path: "~/.context-mode/db".into(),
+            max_context_snapshots: 50,
+            max_memory_snapshots: 100,
+            snapshot_retention_days: 7,
+            max_snapshot_bytes: 4096,
+            max_store_bytes: 256 << 20,
+        }
+    }
+}
+
+impl Settings {
+    /// Whether a project may change `key` from `current` to `wanted` without being trusted.
+    ///
+    /// One store serves every project: a lower limit erases other projects' history, and a higher
+    /// one keeps it for longer than the user chose. Only a snapshot's size is the project's own.
+    pub fn tightens(key: &str, _current: &Value, _wanted: &Value) -> bool {
+        key == "maxSnapshotBytes"
+    }
+
+    /// The database.
+    pub fn store_file(&self, places: &Places) -> PathBuf {
+        let path = places.expand(&self.db_path);
+        if self.db_path.ends_with(".db") { path } else { path.join(FILE_NAME) }
+    }
+
+    /// Every file that can hold recorded text, the database first.
+    pub fn store_files(&self, places: &Places) -> Vec<PathBuf> {
+        let database = self.store_file(places);
+        let beside = |suffix: &&str| {
+            let mut name = database.clone().into_os_string();
+            name.push(suffix);
+            PathBuf::from(name)
+        };
+        ["", "-wal", "-shm", "-spool", "-damaged"].iter().map(beside).collect()
+    }
+}
