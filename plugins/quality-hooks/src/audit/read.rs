@@ -1,0 +1,203 @@
+//! Reads the log backwards from its end, or forwards as it grows, while others write and rotate.
+
+use std::collections::HashSet;
+use std::fs::File;
+use std::io;
+use std::os::unix::fs::{FileExt, MetadataExt};
+use std::time::SystemTime;
+
+use chrono::{DateTime, Utc};
+use hookify_engine::files;
+
+use super::{Log, Record};
+
+const BLOCK_BYTES: u64 = 32 << 10;
+
+/// A longer line is taken for damage and passed over.
+const MAX_LINE_BYTES: usize = 8 << 20;
+
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub record: Record,
+    pub time: DateTime<Utc>,
+    /// The JSON as it was written, with any keys that [`Record`] lacks.
+    pub line: String,
+}
+
+impl Entry {
+    fn parse(line: &[u8]) -> Option<Self> {
+        let line = String::from_utf8_lossy(line);
+        let line = line.trim_start_matches('\u{feff}').trim();
+        let record: Record = serde_json::from_str(line).ok().filter(|_| line.starts_with('{'))?;
+        let time = DateTime::parse_from_rfc3339(&record.timestamp).ok()?.to_utc();
+        Some(Self { record, time, line: line.to_owned() })
+    }
+}
+
+/// One file of the log, and a position in it.
+#[derive(Debug)]
+struct Cursor {
+    file: File,
+    /// The inode, which stays with the file when rotation renames it.
+    id: u64,
+    position: u64,
+}
+
+impl Cursor {
+    fn at_end(log: &Log, age: u32) -> io::Result<Option<Self>> {
+        let path = log.generation(age);
+        match files::open_regular(&path) {
+            Ok((file, size)) => Ok(Some(Self { id: file.metadata()?.ino(), file, position: size })),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+            Err(error) => Err(io::Error::new(
+                error.kind(),
+                format!("cannot read {}: {error}", path.display()),
+            )),
+        }
+    }
+
+    fn modified(&self) -> io::Result<SystemTime> {
+        self.file.metadata()?.modified()
+    }
+
+    /// The records in whole lines after the position.
+    fn read_on(&mut self) -> io::Result<Vec<Entry>> {
+        let size = self.file.metadata()?.len();
+        if size < self.position {
+            self.position = 0;
+        }
+        let mut bytes = vec![0; (size - self.position) as usize];
+        self.file.read_exact_at(&mut bytes, self.position)?;
+        bytes.truncate(memchr::memrchr(b'\n', &bytes).map_or(0, |end| end + 1));
+        self.position += bytes.len() as u64;
+        Ok(bytes.split(|&byte| byte == b'\n').filter_map(Entry::parse).collect())
+    }
+}
+
+/// The records of every file, newest first.
+pub struct Entries {
+    log: Log,
+    current: Option<Cursor>,
+    /// What was read of the current file and not yet handed out.
+    buffer: Vec<u8>,
+    next_age: Option<u32>,
+    /// Rotation moves a file that has been read to the name that is opened next.
+    seen: HashSet<u64>,
+}
+
+impl Entries {
+    pub(super) fn new(log: Log) -> Self {
+        Self { log, current: None, buffer: Vec::new(), next_age: Some(0), seen: HashSet::new() }
+    }
+
+    fn advance(&mut self) -> io::Result<Option<Entry>> {
+        loop {
+            let Some(cursor) = &mut self.current else {
+                match self.next_age.take() {
+                    Some(age) => self.open(age)?,
+                    None => return Ok(None),
+                }
+                continue;
+            };
+            let line_break = memchr::memrchr(b'\n', &self.buffer);
+            if line_break.is_none() && cursor.position > 0 {
+                if self.buffer.len() > MAX_LINE_BYTES {
+                    self.buffer.clear();
+                }
+                // Doubling keeps the work on a long line linear.
+                let size = BLOCK_BYTES.max(self.buffer.len() as u64).min(cursor.position);
+                cursor.position -= size;
+                let mut block = vec![0; size as usize];
+                cursor.file.read_exact_at(&mut block, cursor.position)?;
+                block.append(&mut self.buffer);
+                self.buffer = block;
+                continue;
+            }
+            let entry = Entry::parse(&self.buffer[line_break.unwrap_or(0)..]);
+            self.buffer.truncate(line_break.unwrap_or(0));
+            self.current.take_if(|_| line_break.is_none());
+            if entry.is_some() {
+                return Ok(entry);
+            }
+        }
+    }
+
+    fn open(&mut self, age: u32) -> io::Result<()> {
+        if let Some(cursor) = Cursor::at_end(&self.log, age)? {
+            self.next_age = age.checked_add(1);
+            self.current = self.seen.insert(cursor.id).then_some(cursor);
+        } else {
+            self.next_age = existing(&self.log)?.into_iter().find(|&older| older > age);
+        }
+        Ok(())
+    }
+}
+
+impl Iterator for Entries {
+    type Item = io::Result<Entry>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        self.advance().inspect_err(|_| (self.current, self.next_age) = (None, None)).transpose()
+    }
+}
+
+fn existing(log: &Log) -> io::Result<Vec<u32>> {
+    match log.generations() {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
+        listed => listed,
+    }
+}
+
+/// Hands out each record that is added, once, across any number of rotations.
+pub struct Follower {
+    log: Log,
+    /// The newest file that has been read.
+    newest: Option<Cursor>,
+}
+
+impl Follower {
+    /// Starts at the end of the log, and also returns what comes before that point.
+    pub fn start(log: &Log) -> io::Result<(Self, Entries)> {
+        let _still = hold_still(log);
+        let mut earlier = Entries::new(log.clone());
+        while let (None, Some(age)) = (&earlier.current, earlier.next_age) {
+            earlier.open(age)?;
+        }
+        let newest = match &earlier.current {
+            Some(cursor) => Some(Cursor { file: cursor.file.try_clone()?, ..*cursor }),
+            None => None,
+        };
+        Ok((Self { log: log.clone(), newest }, earlier))
+    }
+
+    /// What was added since the last call, oldest first.
+    pub fn poll(&mut self) -> io::Result<Vec<Entry>> {
+        let newer = self.newer_files()?;
+        let mut entries = self.newest.as_mut().map_or(Ok(Vec::new()), Cursor::read_on)?;
+        for cursor in newer.into_iter().rev() {
+            entries.extend(self.newest.insert(Cursor { position: 0, ..cursor }).read_on()?);
+        }
+        Ok(entries)
+    }
+
+    fn newer_files(&self) -> io::Result<Vec<Cursor>> {
+        let _still = hold_still(&self.log);
+        let mut newer = Vec::new();
+        for age in existing(&self.log)? {
+            let Some(cursor) = Cursor::at_end(&self.log, age)? else { continue };
+            // The times decide when somebody has deleted the file that was being followed.
+            if let Some(known) = &self.newest
+                && (cursor.id == known.id || cursor.modified()? < known.modified()?)
+            {
+                break;
+            }
+            newer.push(cursor);
+        }
+        Ok(newer)
+    }
+}
+
+/// Keeps writers from rotating. A reader creates nothing, and gets by without the lock.
+fn hold_still(log: &Log) -> Option<File> {
+    log.lock_path().exists().then(|| log.lock().ok())?
+}

@@ -1,0 +1,170 @@
+//! One line of the audit log.
+
+use std::fmt::Write;
+
+use chrono::{SecondsFormat, Utc};
+use hookify_engine::Redactor;
+use hookify_engine::event::{Event, Work};
+use hookify_engine::text::shorten;
+use serde::{Deserialize, Serialize};
+
+/// The most bytes kept of any one text.
+const MAX_TEXT_BYTES: usize = 2048;
+
+/// The `type` of a failure inside the bundle.
+pub const FAILURE: &str = "internal_failure";
+
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub enum Action {
+    Blocked,
+    Asked,
+    Allowed,
+    Warned,
+    Observed,
+}
+
+impl Action {
+    pub const ALL: [Action; 5] =
+        [Action::Blocked, Action::Asked, Action::Allowed, Action::Warned, Action::Observed];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Action::Blocked => "blocked",
+            Action::Asked => "asked",
+            Action::Allowed => "allowed",
+            Action::Warned => "warned",
+            Action::Observed => "observed",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub enum Severity {
+    Info,
+    Warn,
+    Critical,
+}
+
+impl Severity {
+    pub fn name(self) -> &'static str {
+        match self {
+            Severity::Info => "info",
+            Severity::Warn => "warn",
+            Severity::Critical => "critical",
+        }
+    }
+}
+
+/// Every value is plain text, so that lines from other releases and from the TypeScript bundle
+/// can be read whatever words they use.
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Record {
+    /// RFC 3339.
+    pub timestamp: String,
+    #[serde(rename = "type", default)]
+    pub kind: String,
+    #[serde(default)]
+    pub action: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub severity: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rule: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub host: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tool_name: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub command: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub file_path: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub session_id: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub run_id: Option<String>,
+}
+
+impl Record {
+    /// Something that happens now, outside any event. `kind` is the whole `type`.
+    pub fn new(kind: impl Into<String>, action: Action, severity: Severity, reason: &str) -> Self {
+        Self {
+            timestamp: Utc::now().to_rfc3339_opts(SecondsFormat::Millis, true),
+            kind: kind.into(),
+            action: action.name().into(),
+            severity: Some(severity.name().into()),
+            reason: Some(reason.into()),
+            ..Self::default()
+        }
+    }
+
+    pub fn failure(reason: &str) -> Self {
+        Self::new(FAILURE, Action::Observed, Severity::Warn, reason)
+    }
+
+    /// Adds what the event says: host, session, run, tool, and its command or first file.
+    pub fn about(mut self, event: &Event) -> Self {
+        let session = &event.session;
+        self.host = Some(event.host.name().into());
+        self.session_id =
+            [&session.id, &session.key].into_iter().find(|id| !id.is_empty()).cloned();
+        self.run_id = session.run_id.clone();
+        let Some(call) = event.tool_call() else { return self };
+        self.tool_name = Some(call.name.clone());
+        match &call.work {
+            Work::Shell { command, .. } | Work::Keys(command) => {
+                self.command = Some(command.clone());
+            }
+            Work::Change(changes) => {
+                self.file_path = changes.first().map(|it| it.path.display().to_string());
+            }
+            Work::Read(path) => self.file_path = Some(path.display().to_string()),
+            Work::Tasks(_) | Work::Other => {}
+        }
+        self
+    }
+
+    /// The command, or else the file.
+    pub fn subject(&self) -> Option<&str> {
+        self.command.as_deref().or(self.file_path.as_deref())
+    }
+
+    /// The redacted line, with its texts shortened until it fits in `max_bytes`.
+    pub(super) fn into_line(mut self, redact: Redactor, max_bytes: u64) -> Option<String> {
+        self.texts().for_each(|text| *text = redact(text).into_owned());
+        let mut limit = MAX_TEXT_BYTES;
+        while limit > 0 {
+            self.texts().for_each(|text| *text = shorten(text, limit).into_owned());
+            let line = inert_json(&serde_json::to_string(&self).ok()?) + "\n";
+            if line.len() as u64 <= max_bytes {
+                return Some(line);
+            }
+            limit /= 2;
+        }
+        None
+    }
+
+    fn texts(&mut self) -> impl Iterator<Item = &mut String> {
+        let Self { kind, rule, tool_name, command, file_path, reason, session_id, run_id, .. } =
+            self;
+        let optional = [rule, tool_name, command, file_path, reason, session_id, run_id];
+        optional.into_iter().flatten().chain([kind])
+    }
+}
+
+/// The same JSON, with escapes for the characters that JSON allows but a terminal would obey.
+pub fn inert_json(json: &str) -> String {
+    let mut inert = String::with_capacity(json.len() + 1);
+    for c in json.chars() {
+        match c {
+            // Valid JSON has these only between its tokens.
+            '\t' | '\r' => inert.push(' '),
+            '\u{7f}'..='\u{9f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => {
+                let _ = write!(inert, "\\u{:04x}", u32::from(c));
+            }
+            _ => inert.push(c),
+        }
+    }
+    inert
+}
