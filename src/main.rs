@@ -1,6 +1,7 @@
 //! The `openclaw-hooks` executable: it wires the three plugins to each host and to the terminal.
 
 mod cli;
+mod host;
 
 fn main() -> std::process::ExitCode {
     cli::run()

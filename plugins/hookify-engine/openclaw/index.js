@@ -1,0 +1,3 @@
+import { definePlugin } from "./plugin.js";
+
+export default definePlugin("hookify-engine", "Rules written in Markdown block, ask about or warn of what the agent does");

@@ -1,0 +1,148 @@
+// The long-lived `openclaw-hooks serve` process, and the JSON Lines spoken with it.
+import { spawn } from "node:child_process";
+import { statSync } from "node:fs";
+import { createInterface } from "node:readline";
+
+/** The version of the requests and answers. A child that does not speak it exits and says so. */
+export const PROTOCOL = 1;
+
+const TICK_MS = 500;
+/** Silence is counted in ticks, not time, so that a stalled gateway does not blame its child. */
+const SILENT_TICKS_WHEN_HUNG = 10;
+
+/**
+ * @typedef {object} Answer
+ * @property {any} [result] What the hook returns to the host.
+ * @property {string[]} [notes] Text for the model, to go with a tool's result.
+ * @property {string[]} [notices] Text for a person.
+ * @property {string} [error] Why the request could not be read.
+ *
+ * @typedef {object} Waiter
+ * @property {(answer: Answer) => void} resolve
+ * @property {(error: Error) => void} reject
+ * @property {number} deadline
+ */
+
+class Died extends Error {}
+
+/** One process. It keeps Node alive only while an answer is awaited. */
+class Process {
+  /** @type {Map<number, Waiter>} */
+  #waiting = new Map();
+  /** @type {NodeJS.Timeout | undefined} */
+  #watch;
+  #lastId = 0;
+  #silentTicks = 0;
+  #lastWords = "";
+  #process;
+  usable = true;
+
+  /** @param {string} executable @param {string} stateDir @param {string | undefined} build */
+  constructor(executable, stateDir, build) {
+    this.build = build;
+    const env = { ...process.env, OPENCLAW_STATE_DIR: stateDir };
+    const child = spawn(executable, ["serve", "--protocol", `${PROTOCOL}`], { cwd: "/", env });
+    this.#process = child;
+    child.on("error", (error) => this.#die(error.message));
+    child.on("close", (code, signal) => this.#die(`it ended with ${signal ?? code}${this.#lastWords}`));
+    child.stdin.on("error", () => {}); // A closed pipe is reported by "close".
+    child.stderr.on("data", (words) => (this.#lastWords = `: ${String(words).trim().slice(0, 500)}`));
+    createInterface({ input: child.stdout }).on("line", (line) => this.#receive(line));
+    child.unref();
+    for (const pipe of child.stdio) /** @type {import("node:net").Socket} */ (pipe).unref();
+  }
+
+  /** @param {object} request @param {number} deadline @returns {Promise<Answer>} */
+  ask(request, deadline) {
+    return new Promise((resolve, reject) => {
+      const id = ++this.#lastId;
+      this.#process.stdin.write(`${JSON.stringify({ id, ...request })}\n`);
+      this.#waiting.set(id, { resolve, reject, deadline });
+      (this.#watch ??= setInterval(() => this.#tick(), TICK_MS)).ref();
+    });
+  }
+
+  /** Takes no more requests. The process answers those it has, then exits. */
+  retire() {
+    this.usable = false;
+    if (this.#waiting.size === 0) this.#process.stdin.end();
+  }
+
+  /** @param {string} line */
+  #receive(line) {
+    this.#silentTicks = 0;
+    if (!line) return;
+    try {
+      const answer = JSON.parse(line);
+      this.#take(answer.id)?.resolve(answer);
+    } catch {
+      this.#die("its answer is not JSON");
+    }
+  }
+
+  /** @param {number} id */
+  #take(id) {
+    const waiter = this.#waiting.get(id);
+    this.#waiting.delete(id);
+    if (this.#waiting.size === 0) this.#watch?.unref();
+    if (!this.usable) this.retire();
+    return waiter;
+  }
+
+  #tick() {
+    if (this.#waiting.size === 0) {
+      clearInterval(this.#watch);
+      this.#watch = undefined;
+    } else if (++this.#silentTicks >= SILENT_TICKS_WHEN_HUNG) {
+      this.#die("it stopped answering");
+    } else {
+      // A child that is only busy echoes an empty line.
+      this.#process.stdin.write("\n");
+      for (const [id, { deadline }] of this.#waiting) {
+        if (performance.now() < deadline) continue;
+        this.usable = false; // One of its threads may be stuck for good.
+        this.#take(id)?.reject(new Error("it did not answer in time"));
+      }
+    }
+  }
+
+  /** @param {string} why */
+  #die(why) {
+    this.usable = false;
+    this.#process.kill("SIGKILL");
+    for (const id of this.#waiting.keys()) this.#take(id)?.reject(new Died(why));
+  }
+}
+
+/** Starts the process on demand, and again after a crash, a hang or an upgrade. */
+export class Child {
+  /** @type {Process | undefined} */
+  #process;
+
+  /** @param {string} executable @param {string} stateDir */
+  constructor(executable, stateDir) {
+    this.executable = executable;
+    this.stateDir = stateDir;
+  }
+
+  /**
+   * A request that a dying process leaves unanswered goes once more to a new one.
+   * @param {object} request @param {number} deadline On the clock of `performance.now()`.
+   */
+  async ask(request, deadline) {
+    try {
+      return await this.#current().ask(request, deadline);
+    } catch (error) {
+      if (!(error instanceof Died)) throw error;
+      return this.#current().ask(request, deadline);
+    }
+  }
+
+  #current() {
+    const file = statSync(this.executable, { throwIfNoEntry: false });
+    const build = file && `${file.ino} ${file.size} ${file.mtimeMs}`;
+    if (build && build !== this.#process?.build) this.#process?.retire();
+    if (!this.#process?.usable) this.#process = new Process(this.executable, this.stateDir, build);
+    return this.#process;
+  }
+}
