@@ -11,6 +11,8 @@ pub mod patch;
 pub mod pattern;
 pub mod places;
 pub mod reply;
+pub mod selector;
+pub mod shell;
 pub mod text;
 pub mod trust;
 
