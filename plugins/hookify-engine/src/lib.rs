@@ -3,6 +3,7 @@
 //! This crate also holds what the three plugins share: the event model, the bundle's places,
 //! trust, private files and child processes.
 
+pub mod builtin;
 pub mod change;
 pub mod child;
 pub mod event;
@@ -15,6 +16,7 @@ pub mod selector;
 pub mod shell;
 pub mod text;
 pub mod trust;
+pub mod yaml;
 
 mod settings;
 

@@ -1,4 +1,4 @@
-//! Shortening and showing text that somebody else wrote.
+//! Shortening, showing and comparing text that somebody else wrote.
 
 use std::borrow::Cow;
 
@@ -24,4 +24,12 @@ pub fn printable(text: &str) -> String {
         }
     }
     shown
+}
+
+/// The candidate that `word` is most likely a misspelling of.
+pub fn closest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let word = shorten(word, 64).to_lowercase();
+    let distance = |it: &'a str| (strsim::osa_distance(&word, &it.to_lowercase()), it);
+    let (distance, best) = candidates.into_iter().map(distance).min()?;
+    (distance <= best.len().div_ceil(4).min(3)).then_some(best)
 }

@@ -1,1 +1,0 @@
-//! Regular expressions and globs as rules use them.

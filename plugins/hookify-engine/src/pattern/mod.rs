@@ -1,0 +1,13 @@
+//! Regular expressions and globs as rules use them.
+//!
+//! Compiling a pattern costs more than the rest of an event, so a pattern is stored with the
+//! literals that every match needs, and is compiled only for a text that has them.
+
+mod dialect;
+mod glob;
+mod literals;
+mod regex;
+
+pub use self::glob::Glob;
+pub use self::literals::{AnyOf, Haystack};
+pub use self::regex::{Regex, WorkLimit, set_cache_size};
