@@ -2,6 +2,7 @@
 
 mod cli;
 mod host;
+mod install;
 
 fn main() -> std::process::ExitCode {
     cli::run()

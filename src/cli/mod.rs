@@ -1,5 +1,8 @@
 //! The command line. Each command has a module, and exit codes are decided here.
 
+mod completions;
+mod install;
+
 use std::io;
 use std::process::ExitCode;
 
@@ -17,7 +20,11 @@ struct Cli {
 }
 
 #[derive(Subcommand)]
-enum Command {}
+enum Command {
+    Install(install::InstallArgs),
+    Uninstall(install::UninstallArgs),
+    Completions(completions::Args),
+}
 
 pub fn run() -> ExitCode {
     match Cli::try_parse() {
@@ -30,7 +37,11 @@ pub fn run() -> ExitCode {
 }
 
 fn execute(command: Command) -> anyhow::Result<ExitCode> {
-    match command {}
+    match command {
+        Command::Install(args) => install::install(args),
+        Command::Uninstall(args) => install::uninstall(args),
+        Command::Completions(args) => completions::run(args),
+    }
 }
 
 fn report(error: &anyhow::Error) -> ExitCode {

@@ -1,1 +1,56 @@
-fn main() {}
+//! Repository chores, run as `cargo xtask CHORE`.
+
+mod e2e;
+mod node;
+mod support;
+
+use std::os::unix::process::CommandExt;
+use std::process::{Command, ExitCode};
+
+use anyhow::{Result, bail};
+
+use support::{cargo, run};
+
+const USAGE: &str = "Usage: cargo xtask CHORE
+
+  install [OPTIONS]    Build a release and run its `install`
+  uninstall [OPTIONS]  Build a release and run its `uninstall`
+  release              Build a release and print its path
+  check                Format, lint, tests and smoke; needs only Rust, a C compiler and git
+  e2e [FILES]          Test in the real OpenClaw, Claude Code and Codex";
+
+fn main() -> ExitCode {
+    let args: Vec<String> = std::env::args().skip(1).collect();
+    match dispatch(&args) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("xtask: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn dispatch(args: &[String]) -> Result<()> {
+    let (chore, rest) = args.split_first().map_or(("help", args), |(chore, rest)| (chore, rest));
+    match chore {
+        "install" | "uninstall" => {
+            Err(Command::new(support::build_release()?).args(args).exec().into())
+        }
+        "release" => support::build_release().map(|path| println!("{}", path.display())),
+        "check" => check(),
+        "e2e" => e2e::run_tests(rest),
+        "help" | "--help" | "-h" => {
+            println!("{USAGE}");
+            Ok(())
+        }
+        _ => bail!("there is no chore `{chore}`\n\n{USAGE}"),
+    }
+}
+
+fn check() -> Result<()> {
+    run(cargo().args(["fmt", "--all", "--check"]))?;
+    let everything = ["--workspace", "--all-targets", "--all-features", "--locked"];
+    run(cargo().arg("clippy").args(everything).args(["--", "-D", "warnings"]))?;
+    run(cargo().args(["test", "--workspace", "--locked"]))?;
+    support::build_debug().map(drop)
+}

@@ -1,0 +1,105 @@
+//! The copies that people may edit: built-in rules and skills. An edited copy is never touched.
+//!
+//! A copy is unedited when its digest is that of a text that some release installed.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use hookify_engine::files;
+use hookify_engine::places::Places;
+
+use super::assets::Files;
+use super::plan::{Action, Plan, occupied};
+use super::shown;
+
+/// The rule files of the TypeScript bundle, as `sha256sum` lists them.
+const TYPESCRIPT_RULES: &str = include_str!("typescript-rules.sha256");
+const MAX_BYTES: usize = 1 << 20;
+
+pub struct Originals {
+    record: PathBuf,
+    /// Lines of `DIGEST  NAME`, for every text installed here so far.
+    installed: BTreeSet<String>,
+}
+
+impl Originals {
+    pub fn load(places: &Places) -> Self {
+        let record = places.own().join("originals-v1.sha256");
+        let text = files::read_text(&record, MAX_BYTES).unwrap_or_default();
+        Self { record, installed: text.lines().map(String::from).collect() }
+    }
+
+    /// Records texts before they are copied, or a killed run would leave copies that look edited.
+    pub fn record<'a>(
+        &mut self,
+        texts: impl Iterator<Item = &'a (&'a str, &'a str)>,
+    ) -> Option<Action> {
+        let before = self.installed.len();
+        self.installed.extend(texts.map(|(name, text)| line(name, text)));
+        let listing: String = self.installed.iter().flat_map(|line| [line, "\n"]).collect();
+        (self.installed.len() > before).then(|| Action::edit(&self.record, listing))
+    }
+
+    fn lines(&self) -> impl Iterator<Item = &str> {
+        self.installed.iter().map(String::as_str).chain(TYPESCRIPT_RULES.lines())
+    }
+
+    /// Plans to bring `folder` up to date with `texts`, and to take out unedited files that are
+    /// no longer among them. A missing copy is made if `wanted` says so.
+    pub fn refresh(&self, folder: &Path, texts: Files, wanted: impl Fn(&str) -> bool) -> Refresh {
+        let mut refresh = Refresh::default();
+        for &(name, text) in texts {
+            let path = folder.join(name);
+            let found = line_of(folder, name);
+            if found.as_ref() == Some(&line(name, text)) {
+                continue;
+            }
+            if self.knows(found) || (!occupied(&path) && wanted(name)) {
+                refresh.actions.push(Action::edit(&path, text));
+            } else if occupied(&path) {
+                refresh.edited.push(name);
+            }
+        }
+        let names: BTreeSet<_> =
+            self.lines().filter_map(|line| Some(line.split_once("  ")?.1)).collect();
+        let retired = names.into_iter().filter(|name| texts.iter().all(|text| text.0 != *name));
+        let retired = retired.filter(|name| self.knows(line_of(folder, name)));
+        refresh.actions.extend(retired.map(|name| Action::Remove(folder.join(name))));
+        refresh
+    }
+
+    fn knows(&self, found: Option<String>) -> bool {
+        found.is_some_and(|found| self.lines().any(|line| line == found))
+    }
+
+    /// Whether a file in `folder` still has a text that some release installed.
+    pub fn is_unedited(&self, folder: &Path, name: &str) -> bool {
+        self.knows(line_of(folder, name))
+    }
+}
+
+#[derive(Default)]
+pub struct Refresh {
+    actions: Vec<Action>,
+    edited: Vec<&'static str>,
+}
+
+impl Refresh {
+    pub fn add_to(self, plan: &mut Plan, places: &Places, what: &str, folder: &Path) {
+        let folder = shown(places, folder);
+        plan.step(format!("copy {what} to {folder}"), self.actions);
+        if !self.edited.is_empty() {
+            let names = self.edited.join(", ");
+            plan.notes.push(format!("Your edited copies in {folder} stay as they are: {names}"));
+        }
+    }
+}
+
+fn line_of(folder: &Path, name: &str) -> Option<String> {
+    Some(line(name, &files::read_text(&folder.join(name), MAX_BYTES).ok()?))
+}
+
+/// A byte order mark or CRLF line ends, which an editor or git may add, are no edit.
+fn line(name: &str, text: &str) -> String {
+    format!("{}  {name}", files::digest(text.trim_start_matches('\u{feff}').replace("\r\n", "\n")))
+}

@@ -1,0 +1,155 @@
+//! Installing the bundle in each host, and taking it out again. All of it is first a [`Plan`].
+
+mod assets;
+mod copies;
+mod hooks_file;
+mod json_file;
+mod openclaw;
+mod openclaw_config;
+mod plan;
+
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use anyhow::{Context, Result};
+use hookify_engine::event::Host;
+use hookify_engine::places::Places;
+use hookify_engine::text::printable;
+
+use copies::Originals;
+use plan::{Action, mode_of, occupied};
+pub use plan::{Advice, Backup, Plan};
+
+const NAME: &str = "openclaw-hooks";
+
+/// The one installed copy, which every host runs.
+pub fn executable(places: &Places) -> PathBuf {
+    places.own().join("bin").join(NAME)
+}
+
+/// The link to it that is meant to be on `PATH`.
+pub fn link(places: &Places) -> PathBuf {
+    places.home.join(".local/bin").join(NAME)
+}
+
+/// What a file needs comes before it, and a host hears of us last.
+pub fn plan_install(
+    places: &Places,
+    settings: &hookify_engine::Settings,
+    hosts: &[Host],
+) -> Result<Plan> {
+    let mut plan = Plan::default();
+    plan_executable(places, &mut plan)?;
+
+    let rules = hookify_engine::builtin::FILES;
+    let mut originals = Originals::load(places);
+    let record = originals.record(rules.iter().chain(assets::SKILLS));
+    plan.step("record the built-in texts, to tell edited copies later".into(), record);
+    let folder = places.expand(&settings.rules_dir);
+    let refresh = originals.refresh(&folder, rules, |_| settings.builtin_rules);
+    refresh.add_to(&mut plan, places, "the built-in rules", &folder);
+
+    for &host in hosts {
+        let folder = skills_folder(places, host);
+        let refresh = originals.refresh(&folder, assets::SKILLS, |_| true);
+        refresh.add_to(&mut plan, places, "the skill", &folder);
+        match host {
+            Host::OpenClaw => openclaw::install(places, &mut plan)?,
+            _ => hooks_file::install(places, host, &mut plan)?,
+        }
+    }
+    Ok(plan)
+}
+
+fn plan_executable(places: &Places, plan: &mut Plan) -> Result<()> {
+    let (own, installed, link) = (places.own(), executable(places), link(places));
+    let is_open = mode_of(&own).is_some_and(|mode| mode & 0o077 != 0);
+    let title = format!("make {} private", shown(places, &own));
+    plan.step(title, is_open.then_some(Action::SetMode { path: own, mode: 0o700 }));
+
+    let bytes = env::current_exe().and_then(fs::read).context("cannot read this executable")?;
+    let title = format!("install {}", shown(places, &installed));
+    plan.step(title, Action::ensure(installed.clone(), &bytes, 0o755));
+    if !is_linked(places) {
+        let title = format!("link it from {}", shown(places, &link));
+        plan.step(title, [Action::Link { path: link, target: installed }]);
+    }
+    Ok(())
+}
+
+fn is_linked(places: &Places) -> bool {
+    link(places).read_link().is_ok_and(|target| target == executable(places))
+}
+
+/// Hosts forget us first: one that calls a missing guard stops every tool call.
+pub fn plan_uninstall(places: &Places, hosts: &[Host]) -> Result<Plan> {
+    let mut plan = Plan::default();
+    for &host in hosts {
+        match host {
+            Host::OpenClaw => openclaw::unregister(places, &mut plan)?,
+            _ => hooks_file::unregister(places, host, &mut plan)?,
+        }
+    }
+    let originals = Originals::load(places);
+    for folder in hosts.iter().map(|&host| skills_folder(places, host)) {
+        let names = assets::SKILLS.iter().map(|skill| skill.0);
+        let unedited = names.filter(|name| originals.is_unedited(&folder, name));
+        let title = format!("remove the skill from {}", shown(places, &folder));
+        plan.step(title, unedited.map(|name| Action::Remove(folder.join(name))));
+    }
+    let others = installed_hosts(places).into_iter().filter(|host| !hosts.contains(host));
+    let others: Vec<_> = others.collect();
+    if others.is_empty() {
+        let paths = is_linked(places).then(|| link(places)).into_iter().chain([executable(places)]);
+        for path in paths.filter(|path| occupied(path)) {
+            plan.step(format!("remove {}", shown(places, &path)), [Action::Remove(path)]);
+        }
+    } else {
+        let rest = command_for("uninstall", &others);
+        plan.notes
+            .push(format!("The executable stays, for other hosts use it. To remove all: {rest}"));
+    }
+    Ok(plan)
+}
+
+pub fn installed_hosts(places: &Places) -> Vec<Host> {
+    let is_installed = |&host: &Host| match host {
+        Host::OpenClaw => openclaw::is_installed(places),
+        _ => hooks_file::is_registered(&hooks_file::path(places, host)),
+    };
+    Host::ALL.into_iter().filter(is_installed).collect()
+}
+
+/// What only the user can settle before `host` is guarded.
+pub fn advice(places: &Places, host: Host) -> Result<Vec<Advice>> {
+    match host {
+        Host::OpenClaw => openclaw::advice(places),
+        _ => Ok(Vec::new()),
+    }
+}
+
+fn skills_folder(places: &Places, host: Host) -> PathBuf {
+    let folder = match host {
+        Host::OpenClaw => places.state.clone(),
+        Host::ClaudeCode => places.claude_dir(),
+        Host::Codex => places.codex_dir(),
+    };
+    folder.join("skills")
+}
+
+/// The command line of `install` or `uninstall` for these hosts.
+pub fn command_for(verb: &str, hosts: &[Host]) -> String {
+    let options: String = hosts.iter().flat_map(|host| [" --host ", host.name()]).collect();
+    format!("{NAME} {verb}{options}")
+}
+
+/// A path as messages give it.
+pub fn shown(places: &Places, path: &Path) -> String {
+    let short = path.strip_prefix(&places.home).map(|rest| Path::new("~").join(rest));
+    printable(&short.as_deref().unwrap_or(path).to_string_lossy())
+}
+
+/// One word for a shell.
+pub fn quoted(text: &str) -> String {
+    shlex::try_quote(text).expect("paths and JSON hold no NUL").into_owned()
+}
