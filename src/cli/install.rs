@@ -61,8 +61,8 @@ pub fn install(InstallArgs { options }: InstallArgs) -> Result<ExitCode> {
     carry_out(&places, &plan, &options)?;
     let mut out = io::stdout().lock();
     for &host in &hosts {
-        for Advice { what, command } in install::advice(&places, host)? {
-            writeln!(out, "\n{what}. To change that:\n  {command}")?;
+        for Advice { what, repair } in install::advice(&places, host)? {
+            writeln!(out, "\n{what}. To change that:\n  {repair}")?;
         }
     }
     Ok(ExitCode::SUCCESS)

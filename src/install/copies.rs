@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use hookify_engine::files;
 use hookify_engine::places::Places;
+use walkdir::{DirEntry, WalkDir};
 
 use super::assets::Files;
 use super::plan::{Action, Plan, occupied};
@@ -44,6 +45,10 @@ impl Originals {
         self.installed.iter().map(String::as_str).chain(TYPESCRIPT_RULES.lines())
     }
 
+    fn names(&self) -> impl Iterator<Item = &str> {
+        self.lines().filter_map(|line| Some(line.split_once("  ")?.1))
+    }
+
     /// Plans to bring `folder` up to date with `texts`, and to take out unedited files that are
     /// no longer among them. A missing copy is made if `wanted` says so.
     pub fn refresh(&self, folder: &Path, texts: Files, wanted: impl Fn(&str) -> bool) -> Refresh {
@@ -60,8 +65,7 @@ impl Originals {
                 refresh.edited.push(name);
             }
         }
-        let names: BTreeSet<_> =
-            self.lines().filter_map(|line| Some(line.split_once("  ")?.1)).collect();
+        let names: BTreeSet<_> = self.names().collect();
         let retired = names.into_iter().filter(|name| texts.iter().all(|text| text.0 != *name));
         let retired = retired.filter(|name| self.knows(line_of(folder, name)));
         refresh.actions.extend(retired.map(|name| Action::Remove(folder.join(name))));
@@ -72,9 +76,18 @@ impl Originals {
         found.is_some_and(|found| self.lines().any(|line| line == found))
     }
 
-    /// Whether a file in `folder` still has a text that some release installed.
-    pub fn is_unedited(&self, folder: &Path, name: &str) -> bool {
-        self.knows(line_of(folder, name))
+    /// The folders in `parent` that we filled, and that hold nothing of the user's.
+    pub fn unedited_folders(&self, parent: &Path) -> Vec<PathBuf> {
+        let tops: BTreeSet<_> =
+            self.names().filter_map(|name| Some(name.split_once('/')?.0)).collect();
+        let is_ours = |entry: DirEntry| {
+            let name = entry.path().strip_prefix(parent).ok().and_then(Path::to_str);
+            entry.file_type().is_dir() || name.is_some_and(|name| self.knows(line_of(parent, name)))
+        };
+        let folders = tops.into_iter().map(|top| parent.join(top));
+        folders
+            .filter(|folder| WalkDir::new(folder).into_iter().all(|entry| entry.is_ok_and(is_ours)))
+            .collect()
     }
 }
 

@@ -1,15 +1,17 @@
 //! Our handlers in Claude Code's `settings.json` and Codex's `hooks.json`, which share a layout.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use hookify_engine::event::Host;
+use hookify_engine::files;
 use hookify_engine::places::Places;
 use jsonc_parser::cst::{CstArray, CstNode, CstObject};
 use serde_json::{Value, json};
 
 use super::json_file::{JsonFile, ensure_unambiguous, input};
-use super::plan::Plan;
+use super::plan::{Action, Plan};
 use super::{NAME, executable, quoted, shown};
 use crate::host::{Registration, registration};
 
@@ -21,7 +23,7 @@ pub fn path(places: &Places, host: Host) -> PathBuf {
 }
 
 /// Each event that we listen to, with its handler.
-pub fn handlers(host: Host, program: &str) -> Vec<(&'static str, Value)> {
+fn handlers(host: Host, program: &str) -> Vec<(&'static str, Value)> {
     let handler = |Registration { event, timeout_seconds, block_on_failure }| {
         let mut handler = match host {
             // Codex ignores `args` and hands the command to a shell.
@@ -43,7 +45,11 @@ pub fn install(places: &Places, host: Host, plan: &mut Plan) -> Result<()> {
     let program = executable(places);
     let program = program.to_str().context("the path of the state folder is not UTF-8")?;
     register(&file, &handlers(host, program))?;
-    plan.step(format!("register the hooks in {}", shown(places, &file.path)), file.save());
+    let mut known = known_files(places);
+    let record = known.insert(file.path.clone()).then(|| serde_json::to_vec(&known)).transpose()?;
+    let record = record.map(|list| Action::edit(&record_path(places), list));
+    let title = format!("register the hooks in {}", shown(places, &file.path));
+    plan.step(title, record.into_iter().chain(file.save()));
     Ok(())
 }
 
@@ -54,18 +60,52 @@ pub fn unregister(places: &Places, host: Host, plan: &mut Plan) -> Result<()> {
     Ok(())
 }
 
-/// Whether the file has a handler of ours. One that cannot be read is searched as text.
+fn record_path(places: &Places) -> PathBuf {
+    places.own().join("hooks-files-v1.json")
+}
+
+/// Every file that we registered in. A person may have several Claude Code or Codex homes.
+fn known_files(places: &Places) -> BTreeSet<PathBuf> {
+    let record = std::fs::read(record_path(places)).unwrap_or_default();
+    serde_json::from_slice(&record).unwrap_or_default()
+}
+
+/// A file that still runs the executable, other than those that the environment names now.
+pub fn registered_elsewhere(places: &Places) -> Option<PathBuf> {
+    let current =
+        [Host::ClaudeCode, Host::Codex].map(|host| path(places, host).canonicalize().ok());
+    known_files(places)
+        .into_iter()
+        .find(|file| !current.contains(&file.canonicalize().ok()) && is_registered(file))
+}
+
+/// Whether the file has a handler of ours. One that cannot be parsed is searched as text.
 pub fn is_registered(path: &Path) -> bool {
-    let registered = || -> Result<bool> {
-        let hooks = JsonFile::open(path)?.object()?.object_value("hooks");
-        let events = hooks.iter().flat_map(CstObject::properties);
-        Ok(events
-            .filter_map(|event| event.array_value())
-            .any(|groups| !ours_in(&groups).is_empty()))
-    };
-    registered().unwrap_or_else(|_| {
-        hookify_engine::files::read_text(path, usize::MAX).is_ok_and(|text| text.contains(NAME))
-    })
+    match registered(path) {
+        Ok(handlers) => !handlers.is_empty(),
+        Err(_) => files::read_text(path, usize::MAX).is_ok_and(|text| text.contains(NAME)),
+    }
+}
+
+pub struct Registered {
+    pub event: String,
+    /// The index of its group in the event's list, and its own in the group.
+    pub position: (usize, usize),
+    pub handler: Value,
+}
+
+pub fn registered(path: &Path) -> Result<Vec<Registered>> {
+    let mut all = Vec::new();
+    let hooks = JsonFile::open(path)?.object()?.object_value("hooks");
+    for event in hooks.iter().flat_map(CstObject::properties) {
+        let index = |object: CstObject| CstNode::from(object).element_index().unwrap_or_default();
+        all.extend(event.array_value().iter().flat_map(ours_in).map(|ours| Registered {
+            event: event.decoded_name().unwrap_or_default(),
+            handler: ours.handler.to_serde_value().unwrap_or_default(),
+            position: (index(ours.group), index(ours.handler)),
+        }));
+    }
+    Ok(all)
 }
 
 /// Makes `wanted` our only handlers in the file.

@@ -1,6 +1,8 @@
 //! Installing the bundle in each host, and taking it out again. All of it is first a [`Plan`].
 
 mod assets;
+mod claude_code;
+mod codex;
 mod copies;
 mod hooks_file;
 mod json_file;
@@ -17,6 +19,7 @@ use hookify_engine::places::Places;
 use hookify_engine::text::printable;
 
 use copies::Originals;
+pub use openclaw_config::OpenClawConfig;
 use plan::{Action, mode_of, occupied};
 pub use plan::{Advice, Backup, Plan};
 
@@ -92,22 +95,24 @@ pub fn plan_uninstall(places: &Places, hosts: &[Host]) -> Result<Plan> {
     }
     let originals = Originals::load(places);
     for folder in hosts.iter().map(|&host| skills_folder(places, host)) {
-        let names = assets::SKILLS.iter().map(|skill| skill.0);
-        let unedited = names.filter(|name| originals.is_unedited(&folder, name));
-        let title = format!("remove the skill from {}", shown(places, &folder));
-        plan.step(title, unedited.map(|name| Action::Remove(folder.join(name))));
+        for skill in originals.unedited_folders(&folder) {
+            plan.step(format!("remove {}", shown(places, &skill)), [Action::Remove(skill)]);
+        }
     }
-    let others = installed_hosts(places).into_iter().filter(|host| !hosts.contains(host));
-    let others: Vec<_> = others.collect();
-    if others.is_empty() {
+    let others: Vec<_> =
+        installed_hosts(places).into_iter().filter(|host| !hosts.contains(host)).collect();
+    if !others.is_empty() {
+        let rest = command_for("uninstall", &others);
+        plan.notes.push(format!(
+            "The executable stays, for other hosts use it. To remove it too: {rest}"
+        ));
+    } else if let Some(file) = hooks_file::registered_elsewhere(places) {
+        plan.notes.push(format!("The executable stays, for {} uses it.", shown(places, &file)));
+    } else {
         let paths = is_linked(places).then(|| link(places)).into_iter().chain([executable(places)]);
         for path in paths.filter(|path| occupied(path)) {
             plan.step(format!("remove {}", shown(places, &path)), [Action::Remove(path)]);
         }
-    } else {
-        let rest = command_for("uninstall", &others);
-        plan.notes
-            .push(format!("The executable stays, for other hosts use it. To remove all: {rest}"));
     }
     Ok(plan)
 }
@@ -124,7 +129,8 @@ pub fn installed_hosts(places: &Places) -> Vec<Host> {
 pub fn advice(places: &Places, host: Host) -> Result<Vec<Advice>> {
     match host {
         Host::OpenClaw => openclaw::advice(places),
-        _ => Ok(Vec::new()),
+        Host::ClaudeCode => claude_code::advice(places),
+        Host::Codex => codex::advice(places),
     }
 }
 

@@ -192,8 +192,8 @@ pub fn advice(places: &Places) -> Result<Vec<Advice>> {
     for (keys, effect) in switches {
         if config.get(&keys)? == Some(json!(false)) {
             let key = keys.join(".");
-            let command = format!("openclaw config set {key} true");
-            advice.push(Advice { what: format!("`{key}` is false, so {effect}"), command });
+            let repair = format!("openclaw config set {key} true");
+            advice.push(Advice { what: format!("`{key}` is false, so {effect}"), repair });
         }
     }
     let denied = config.list(&["plugins", "deny"])?;
@@ -203,7 +203,7 @@ pub fn advice(places: &Places) -> Result<Vec<Advice>> {
         let others = super::quoted(&json!(others).to_string());
         advice.push(Advice {
             what: format!("`plugins.deny` keeps {} from running", json!(ours)),
-            command: format!("openclaw config set plugins.deny {others}"),
+            repair: format!("openclaw config set plugins.deny {others}"),
         });
     }
     if allows_only(&plugins, &mut config)? {
@@ -211,7 +211,7 @@ pub fn advice(places: &Places) -> Result<Vec<Advice>> {
             what: "`plugins.allow` names only this bundle, which switches off most of OpenClaw's own \
                    plugins. The TypeScript bundle's installer wrote such a list; this bundle needs none"
                 .into(),
-            command: "openclaw config unset plugins.allow".into(),
+            repair: "openclaw config unset plugins.allow".into(),
         });
     }
     Ok(advice)

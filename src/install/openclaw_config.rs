@@ -3,12 +3,13 @@
 //! The host merges included files in order and then the keys beside `$include`; lists are joined.
 //! So one key can be written in several places, here called its layers.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use hookify_engine::places::absolute;
 use jsonc_parser::cst::{CstNode, CstObject};
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use super::json_file::{JsonFile, ensure_unambiguous, input, text_of};
 use super::plan::Action;
@@ -16,6 +17,7 @@ use super::plan::Action;
 const INCLUDE: &str = "$include";
 /// The host's own limit.
 const MAX_INCLUDE_DEPTH: usize = 10;
+const MAX_NESTING: usize = 64;
 
 pub struct OpenClawConfig {
     /// The main file first. The others are opened when a key leads to them.
@@ -34,9 +36,10 @@ impl OpenClawConfig {
         Ok(Self { files: vec![main] })
     }
 
-    /// The value that the host sees at `keys`, unless that is an object.
+    /// The value that the host sees at `keys`.
     pub fn get(&mut self, keys: &[&str]) -> Result<Option<Value>> {
-        Ok(self.layers(keys)?.last().and_then(|layer| layer.node.to_serde_value()))
+        let layers = self.layers(keys)?;
+        self.merged(layers, 0)
     }
 
     /// The strings of the list at `keys`.
@@ -112,15 +115,47 @@ impl OpenClawConfig {
         let main = Layer { node: self.files[0].value(), file: self.files[0].path.clone() };
         let mut layers = self.expand(main, 0)?;
         for key in keys {
-            for Layer { node, file } in std::mem::take(&mut layers) {
-                let Some(object) = node.as_object() else { continue };
-                ensure_unambiguous(&object, &file)?;
-                if let Some(node) = object.get(key).and_then(|property| property.value()) {
-                    layers.extend(self.expand(Layer { node, file }, 0)?);
-                }
+            layers = self.inside(&layers, key)?;
+        }
+        Ok(layers)
+    }
+
+    fn inside(&mut self, parents: &[Layer], key: &str) -> Result<Vec<Layer>> {
+        let mut layers = Vec::new();
+        for Layer { node, file } in parents {
+            let Some(object) = node.as_object() else { continue };
+            ensure_unambiguous(&object, file)?;
+            if let Some(node) = object.get(key).and_then(|property| property.value()) {
+                layers.extend(self.expand(Layer { node, file: file.clone() }, 0)?);
             }
         }
         Ok(layers)
+    }
+
+    fn merged(&mut self, layers: Vec<Layer>, depth: usize) -> Result<Option<Value>> {
+        let Some(last) = layers.last() else { return Ok(None) };
+        ensure!(depth < MAX_NESTING, "{}: `{INCLUDE}` is circular", last.file.display());
+        if last.node.as_array().is_some() {
+            let items = layers
+                .iter()
+                .filter_map(|layer| layer.node.as_array())
+                .flat_map(|list| list.elements());
+            return Ok(Some(items.filter_map(|item| item.to_serde_value()).collect()));
+        }
+        if last.node.as_object().is_none() {
+            return Ok(last.node.to_serde_value());
+        }
+        let properties = layers
+            .iter()
+            .filter_map(|layer| layer.node.as_object())
+            .flat_map(|object| object.properties());
+        let keys: BTreeSet<_> = properties.filter_map(|property| property.decoded_name()).collect();
+        let mut map = Map::new();
+        for key in keys.into_iter().filter(|key| key != INCLUDE) {
+            let inner = self.inside(&layers, &key)?;
+            map.extend(self.merged(inner, depth + 1)?.map(|value| (key, value)));
+        }
+        Ok(Some(map.into()))
     }
 
     /// What `layer` includes, and then itself.

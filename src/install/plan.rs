@@ -137,10 +137,11 @@ impl Step {
     }
 }
 
-/// Something that the user should look at, and that the installer leaves to them.
+/// Something that keeps the bundle from its job, and that only the user can settle.
 pub struct Advice {
     pub what: String,
-    pub command: String,
+    /// A command, where there is one.
+    pub repair: String,
 }
 
 #[derive(Default)]

@@ -1,13 +1,14 @@
-//! Runs `test/e2e/` against the real hosts, at the versions that the docs name as tested.
+//! Runs tests against the real hosts, at the versions that the docs name as tested.
 
 use std::ffi::OsString;
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::process::Command;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
-use crate::node;
 use crate::support::{build_release, cache, command, path_with, root, run};
+use crate::{dist, node};
 
 const HOSTS: &[(&str, &str)] = &[
     ("openclaw", "2026.9.6"),
@@ -26,22 +27,31 @@ pub fn run_tests(args: &[String]) -> Result<()> {
         Some(given) => fs::canonicalize(given)?,
         None => build_release()?,
     };
+    run(node_test("test/e2e", args)?.env("OPENCLAW_HOOKS_EXE", executable))
+}
+
+/// Installs from each kind of package, and has a real host show that the guard works.
+pub fn test_packages(args: &[String]) -> Result<()> {
+    run(node_test("test/packages", args)?.env("OPENCLAW_HOOKS_ARCHIVE", dist::build()?))
+}
+
+fn node_test(folder: &str, args: &[String]) -> Result<Command> {
     let mut node = command("node");
-    node.env("PATH", path_with_hosts()?).env("OPENCLAW_HOOKS_EXE", executable);
-    // A gateway alone keeps two cores busy.
+    // One file at a time: a gateway alone keeps two cores busy.
+    node.env("PATH", path_with_hosts()?);
     node.args(["--test", "--test-concurrency=1", "--test-reporter=spec"]).args(args);
     if args.iter().all(|arg| arg.starts_with('-')) {
-        node.args(test_files()?);
+        node.args(test_files(folder)?);
     }
-    run(&mut node)
+    Ok(node)
 }
 
 /// Named one by one, since Node passes a pattern that matches nothing.
-fn test_files() -> Result<Vec<PathBuf>> {
-    let entries = fs::read_dir(root().join("test/e2e"))?.flatten().map(|entry| entry.path());
-    let mut files: Vec<_> =
-        entries.filter(|path| path.to_string_lossy().contains(".test.")).collect();
-    anyhow::ensure!(!files.is_empty(), "test/e2e has no tests");
+fn test_files(folder: &str) -> Result<Vec<PathBuf>> {
+    let names = fs::read_dir(root().join(folder))?.flatten().map(|entry| entry.file_name());
+    let tests = names.filter(|name| name.to_string_lossy().contains(".test."));
+    let mut files: Vec<_> = tests.map(|name| Path::new(folder).join(name)).collect();
+    ensure!(!files.is_empty(), "{folder} has no tests");
     files.sort();
     Ok(files)
 }

@@ -1,7 +1,10 @@
 //! Repository chores, run as `cargo xtask CHORE`.
 
+mod coverage;
+mod dist;
 mod e2e;
 mod node;
+mod smoke;
 mod support;
 
 use std::os::unix::process::CommandExt;
@@ -9,7 +12,7 @@ use std::process::{Command, ExitCode};
 
 use anyhow::{Result, bail};
 
-use support::{cargo, run};
+use support::{cargo, command, output, path_with, run};
 
 const USAGE: &str = "Usage: cargo xtask CHORE
 
@@ -17,6 +20,11 @@ const USAGE: &str = "Usage: cargo xtask CHORE
   uninstall [OPTIONS]  Build a release and run its `uninstall`
   release              Build a release and print its path
   check                Format, lint, tests and smoke; needs only Rust, a C compiler and git
+  smoke                Install, reinstall, upgrade and uninstall in a scratch home
+  lint-scripts         Lint the JavaScript and the shell scripts, and check the shim's types
+  coverage             Show how many lines the tests run, and fail below 80%
+  dist                 Build the release archive, which is also the Claude Code plugin
+  packages             Test the archive, the plugin, `cargo install` and the piped installer
   e2e [FILES]          Test in the real OpenClaw, Claude Code and Codex";
 
 fn main() -> ExitCode {
@@ -38,6 +46,11 @@ fn dispatch(args: &[String]) -> Result<()> {
         }
         "release" => support::build_release().map(|path| println!("{}", path.display())),
         "check" => check(),
+        "smoke" => smoke::run(),
+        "lint-scripts" => lint_scripts(),
+        "coverage" => coverage::measure(),
+        "dist" => dist::build().map(|archive| println!("{}", archive.display())),
+        "packages" => e2e::test_packages(rest),
         "e2e" => e2e::run_tests(rest),
         "help" | "--help" | "-h" => {
             println!("{USAGE}");
@@ -52,5 +65,15 @@ fn check() -> Result<()> {
     let everything = ["--workspace", "--all-targets", "--all-features", "--locked"];
     run(cargo().arg("clippy").args(everything).args(["--", "-D", "warnings"]))?;
     run(cargo().args(["test", "--workspace", "--locked"]))?;
-    support::build_debug().map(drop)
+    smoke::run()
+}
+
+fn lint_scripts() -> Result<()> {
+    let tracked = output(command("git").args(["ls-files", "-z", "*.sh", ".ci/run"]))?;
+    run(command("shellcheck").args(tracked.split_terminator('\0')))?;
+    let path = path_with(&[node::ensure()?])?;
+    for args in [["ci", "--no-audit"], ["run", "lint"], ["run", "typecheck"]] {
+        run(command("npm").env("PATH", &path).args(args))?;
+    }
+    Ok(())
 }

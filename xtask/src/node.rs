@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use serde_json::Value;
 
-use crate::support::{cache, command, output, path_with, run};
+use crate::support::{cache, command, fetch_from_conda, output, path_with, run};
 
 /// The folder that holds `node` and `npm`. They come from conda-forge if `PATH` has none that fit.
 pub fn ensure() -> Result<PathBuf> {
@@ -15,9 +15,7 @@ pub fn ensure() -> Result<PathBuf> {
     {
         return Ok(folder);
     }
-    let mut fetch = command("micromamba");
-    fetch.args(["create", "--yes", "--quiet", "--channel", "conda-forge", "nodejs=26", "--prefix"]);
-    run(fetch.arg(&prefix))
+    fetch_from_conda("nodejs=26", &prefix)
         .context("put Node.js 24.16+ or 26.1+ on PATH, or micromamba to fetch it")?;
     Ok(prefix.join("bin"))
 }

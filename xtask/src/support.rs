@@ -3,6 +3,7 @@
 use std::env;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::LazyLock;
 
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
@@ -11,7 +12,11 @@ pub const NAME: &str = "openclaw-hooks";
 
 /// The top of the workspace.
 pub fn root() -> &'static Path {
-    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask is in the workspace")
+    // Read at run time: a checkout may have been moved together with its `target`.
+    static XTASK: LazyLock<PathBuf> = LazyLock::new(|| {
+        env::var_os("CARGO_MANIFEST_DIR").expect("run this as `cargo xtask`").into()
+    });
+    XTASK.parent().expect("xtask is in the workspace")
 }
 
 /// A folder that outlasts `cargo clean`: `~/.cache/openclaw-hooks-<purpose>`.
@@ -74,26 +79,57 @@ pub fn build_debug() -> Result<PathBuf> {
 
 /// Builds the executable that users get, and returns its path.
 pub fn build_release() -> Result<PathBuf> {
-    // Start-up is most of a hook's cost, and the dynamic loader is much of start-up.
-    let linking = if links_statically() { STATIC_PIE } else { &[] };
-    build(&["rustc", "--release"], linking)
+    build(&["rustc", "--release"], &link_flags())
 }
 
-const STATIC_PIE: &[&str] = &["--", "-Ctarget-feature=+crt-static"];
-
-/// Some distributions keep the static C library in a package of its own.
-fn links_statically() -> bool {
-    let library = || output(command("cc").arg("-print-file-name=libc.a"));
-    cfg!(target_os = "linux") && library().is_ok_and(|path| path.starts_with('/'))
+/// Start-up is most of a hook's cost, and loading libraries and relocating are much of start-up.
+/// Rust keeps a static executable position-independent.
+fn link_flags() -> Vec<&'static str> {
+    let ask = |program: &str, question: &str| {
+        let answer = command(program).arg(question).output().map(|done| done.stdout);
+        String::from_utf8_lossy(&answer.unwrap_or_default()).trim().to_owned()
+    };
+    // Some distributions keep the static C library in a package of its own.
+    if !cfg!(target_os = "linux") || !ask("cc", "-print-file-name=libc.a").starts_with('/') {
+        return Vec::new();
+    }
+    let mut flags = vec!["--", "-Ctarget-feature=+crt-static"];
+    // An older glibc would skip packed relocations and crash.
+    let glibc = ask("getconf", "GNU_LIBC_VERSION");
+    if glibc.strip_prefix("glibc 2.").and_then(|minor| minor.parse().ok()) >= Some(36) {
+        flags.push("-Clink-arg=-Wl,-z,pack-relative-relocs");
+    }
+    flags
 }
 
-fn build(how: &[&str], rustc_flags: &[&str]) -> Result<PathBuf> {
-    let mut build = cargo();
-    build.args(how).args(["--locked", "--bin", NAME, "--message-format=json-render-diagnostics"]);
-    let built = build.args(rustc_flags).stderr(Stdio::inherit()).output()?;
+/// A program that sees only a scratch home.
+pub fn in_home(home: &Path, program: impl AsRef<Path>) -> Command {
+    let mut command = Command::new(program.as_ref());
+    command.env_clear().env("HOME", home).env("PATH", env::var_os("PATH").unwrap_or_default());
+    command.current_dir(home);
+    command
+}
+
+fn build(how: &[&str], last_args: &[&str]) -> Result<PathBuf> {
+    let built = executables(cargo().args(how).args(["--locked", "--bin", NAME]), last_args)?;
+    built.into_iter().next().context("cargo named no executable")
+}
+
+/// Runs a cargo command, and returns the executables that it built or found up to date.
+pub fn executables(cargo: &mut Command, last_args: &[&str]) -> Result<Vec<PathBuf>> {
+    cargo.arg("--message-format=json-render-diagnostics").args(last_args);
+    let built = cargo.stderr(Stdio::inherit()).output()?;
     ensure!(built.status.success(), "the build failed");
     let messages = serde_json::Deserializer::from_slice(&built.stdout).into_iter::<Value>();
-    let executables =
-        messages.flatten().filter_map(|message| Some(message["executable"].as_str()?.into()));
-    executables.last().context("cargo named no executable")
+    Ok(messages
+        .flatten()
+        .filter_map(|message| Some(message["executable"].as_str()?.into()))
+        .collect())
+}
+
+/// Installs a conda-forge package, with its programs in `prefix/bin`.
+pub fn fetch_from_conda(package: &str, prefix: &Path) -> Result<()> {
+    let mut fetch = command("micromamba");
+    fetch.args(["create", "--yes", "--quiet", "--channel", "conda-forge", package, "--prefix"]);
+    run(fetch.arg(prefix))
 }

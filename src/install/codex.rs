@@ -1,0 +1,97 @@
+//! Whether Codex will run our hooks. It skips each in silence until the user has trusted it, and
+//! that consent is not ours to give.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use hookify_engine::event::Host;
+use hookify_engine::files;
+use hookify_engine::places::Places;
+use serde::Deserialize;
+use serde_json::json;
+
+use super::hooks_file::{self, Registered};
+use super::{Advice, shown};
+
+/// What we need of `config.toml`.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Config {
+    features: Features,
+    hooks: Hooks,
+}
+
+#[derive(Default, Deserialize)]
+struct Features {
+    hooks: Option<bool>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Hooks {
+    /// By `FILE:EVENT:GROUP:HANDLER`.
+    state: HashMap<String, HookState>,
+}
+
+#[derive(Deserialize)]
+struct HookState {
+    trusted_hash: Option<String>,
+    enabled: Option<bool>,
+}
+
+pub fn advice(places: &Places) -> Result<Vec<Advice>> {
+    let path = places.codex_dir().join("config.toml");
+    let read = || -> Result<Config> { Ok(toml::from_str(&files::read_text(&path, usize::MAX)?)?) };
+    let config = path.exists().then(read).transpose();
+    let config = config
+        .with_context(|| format!("cannot read {}", shown(places, &path)))?
+        .unwrap_or_default();
+
+    let mut advice = Vec::new();
+    if config.features.hooks == Some(false) {
+        let what = "Codex's feature `hooks` is off".into();
+        advice.push(Advice { what, repair: "codex features enable hooks".into() });
+    }
+    let file = hooks_file::path(places, Host::Codex);
+    let ours = hooks_file::registered(&file)?;
+    let skipped = ours.iter().filter(|hook| !config.hooks.will_run(&file, hook)).count();
+    if skipped > 0 {
+        advice.push(Advice {
+            what: format!("Codex skips {skipped} of the bundle's {} hooks until you trust them and leave them on", ours.len()),
+            repair: "start `codex` and choose \"Trust all and continue\", or type /hooks there to review them".into(),
+        });
+    }
+    Ok(advice)
+}
+
+impl Hooks {
+    fn will_run(&self, file: &Path, hook: &Registered) -> bool {
+        let event = snake_case(&hook.event);
+        let mut handler = hook.handler.clone();
+        handler["async"] = json!(false);
+        let mut identity = json!({ "event_name": event, "hooks": [handler] });
+        identity.sort_all_objects();
+        let hash = format!("sha256:{}", files::digest(identity.to_string()));
+
+        let ending = format!(":{event}:{}:{}", hook.position.0, hook.position.1);
+        let is_file =
+            |named: &str| Path::new(named).canonicalize().ok() == file.canonicalize().ok();
+        self.state.iter().any(|(key, state)| {
+            key.strip_suffix(&ending).is_some_and(is_file)
+                && state.trusted_hash.as_ref() == Some(&hash)
+                && state.enabled != Some(false)
+        })
+    }
+}
+
+fn snake_case(name: &str) -> String {
+    let mut snake = String::new();
+    for letter in name.chars() {
+        if letter.is_ascii_uppercase() && !snake.is_empty() {
+            snake.push('_');
+        }
+        snake.push(letter.to_ascii_lowercase());
+    }
+    snake
+}
