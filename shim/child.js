@@ -15,6 +15,7 @@ const SILENT_TICKS_WHEN_HUNG = 10;
  * @property {any} [result] What the hook returns to the host.
  * @property {string[]} [notes] Text for the model, to go with a tool's result.
  * @property {string[]} [notices] Text for a person.
+ * @property {string} [asked] The whole reason for asking a person.
  * @property {string} [error] Why the request could not be read.
  *
  * @typedef {object} Waiter
@@ -58,7 +59,8 @@ class Process {
       const id = ++this.#lastId;
       this.#process.stdin.write(`${JSON.stringify({ id, ...request })}\n`);
       this.#waiting.set(id, { resolve, reject, deadline });
-      (this.#watch ??= setInterval(() => this.#tick(), TICK_MS)).ref();
+      this.#watch ??= setInterval(() => this.#tick(), TICK_MS);
+      this.#watch.ref();
     });
   }
 

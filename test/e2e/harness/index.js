@@ -1,0 +1,6 @@
+// Runs the real hosts against a scripted model. See ../README.md.
+export { ClaudeCode } from "./claude-code.js";
+export { Codex } from "./codex.js";
+export { Home } from "./home.js";
+export { eventually, isRunning } from "./jobs.js";
+export { OpenClaw } from "./openclaw.js";

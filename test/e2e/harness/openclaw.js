@@ -1,0 +1,179 @@
+// A real OpenClaw gateway. It takes long to start, so put many checks in one.
+import { execFileSync } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import { once } from "node:events";
+import { createServer } from "node:net";
+import { chatCompletions } from "./dialects.js";
+import { GatewayClient } from "./gateway-client.js";
+import { eventually, Job, PATIENCE_MS } from "./jobs.js";
+import { Model } from "./model.js";
+
+/** It includes the `openclaw.json` that the installer wrote, which so stays as it is. */
+const OVERLAY = "~/.openclaw/harness.json";
+
+export class OpenClaw {
+  #home;
+  #model;
+  #config;
+  #gateway;
+  #client;
+
+  /** `config` is merged over the installed `openclaw.json`. */
+  static async start(home, { config = {} } = {}) {
+    const host = new OpenClaw();
+    host.#home = home;
+    host.#model = await Model.start(chatCompletions);
+    host.#config = merge(baseConfig(home, host.#model.url, await freePort()), config);
+    home.write(OVERLAY, host.#config);
+    try {
+      await host.#launch();
+    } catch (error) {
+      await host.stop();
+      throw error;
+    }
+    return host;
+  }
+
+  /** A chat message, which may be a slash command. The turn's `output` is how the run ended. */
+  turn(message, steps = [], { session = "chat" } = {}) {
+    return this.#model.play(steps, async () => {
+      const runId = randomUUID();
+      await this.call("chat.send", { sessionKey: sessionKey(session), message, idempotencyKey: runId });
+      return this.call("agent.wait", { runId, timeoutMs: PATIENCE_MS });
+    });
+  }
+
+  compact({ session = "chat" } = {}) {
+    return this.#model.play([], () => this.call("sessions.compact", { key: sessionKey(session) }));
+  }
+
+  /** The messages that a person sees in a chat. */
+  async history({ session = "chat" } = {}) {
+    return (await this.call("chat.history", { sessionKey: sessionKey(session) })).messages;
+  }
+
+  /** Runs `work` while a person gives `decision` to every approval. Returns what they were asked. */
+  async approving(decision, work) {
+    const person = await this.#connect({ approves: true });
+    const asked = [];
+    person.on("plugin.approval.requested", ({ id, request }) => {
+      asked.push(request);
+      person.call("plugin.approval.resolve", { id, decision }).catch(console.error);
+    });
+    await work().finally(() => person.close());
+    return asked;
+  }
+
+  call(method, params) {
+    return this.#client.call(method, params);
+  }
+
+  /** Runs the `openclaw` command. */
+  cli(...args) {
+    return this.#run(args).finish();
+  }
+
+  /** Merges `config` in, and waits until the running gateway has applied it. */
+  async configure(config) {
+    const applied = () => this.log.match(/config hot reload applied/g)?.length ?? 0;
+    const before = applied();
+    this.#config = merge(this.#config, config);
+    this.#home.write(OVERLAY, this.#config);
+    await eventually(() => applied() > before, "a hot reload", PATIENCE_MS).catch((error) => {
+      throw new Error(`${error.message}:\n${this.log.slice(-3000)}`);
+    });
+  }
+
+  /** What the gateway has printed since it last started. */
+  get log() {
+    return this.#gateway.stdout + this.#gateway.stderr;
+  }
+
+  /** The ids of this gateway's `openclaw-hooks serve` processes. */
+  children() {
+    const processes = execFileSync("ps", ["-axww", "-o", "pid=,args="], { encoding: "utf8" }).split("\n");
+    const command = `${this.#home.path("~/.openclaw/openclaw-hooks/bin/openclaw-hooks")} serve`;
+    return processes.filter((line) => line.includes(command)).map((line) => parseInt(line, 10));
+  }
+
+  async restart() {
+    await this.#shutDown();
+    await this.#launch();
+  }
+
+  async stop() {
+    await this.#shutDown();
+    this.#model.stop();
+  }
+
+  #run(args) {
+    const env = { OPENCLAW_CONFIG_PATH: this.#home.path(OVERLAY), OPENCLAW_OFFLINE: "1", OPENCLAW_NO_AUTO_UPDATE: "1" };
+    // Not in the workspace, so that a plugin that trusts `process.cwd()` fails here too.
+    return new Job("openclaw", args, { ...this.#home.options(env), cwd: this.#home.dir });
+  }
+
+  async #launch() {
+    this.#gateway = this.#run(["gateway", "run"]);
+    const isReady = async () => {
+      if (this.#gateway.code !== undefined) throw new Error(`the gateway ended:\n${this.log}`);
+      return (await fetch(`http://127.0.0.1:${this.#config.gateway.port}/readyz`).catch(() => null))?.ok;
+    };
+    await eventually(isReady, "the gateway", PATIENCE_MS);
+    this.#client = await this.#connect();
+  }
+
+  #connect(options) {
+    const { port, auth } = this.#config.gateway;
+    return GatewayClient.connect(port, auth.token, options);
+  }
+
+  async #shutDown() {
+    this.#client?.close();
+    this.#gateway.process.kill("SIGTERM");
+    await this.#gateway.finish(30_000);
+  }
+}
+
+/** `session` is a name in the main agent, or a whole key. */
+function sessionKey(session) {
+  return session.startsWith("agent:") ? session : `agent:main:${session}`;
+}
+
+function baseConfig(home, modelUrl, port) {
+  const model = { id: "scripted", name: "Scripted", input: ["text"], contextWindow: 200_000, maxTokens: 4096 };
+  return {
+    ...(home.exists("~/.openclaw/openclaw.json") && { $include: "./openclaw.json" }),
+    models: {
+      catalogRefresh: { enabled: false },
+      providers: { mock: { baseUrl: `${modelUrl}/v1`, apiKey: "dummy", api: "openai-completions", models: [model] } },
+    },
+    agents: {
+      defaults: {
+        model: { primary: "mock/scripted" },
+        workspace: home.project,
+        skipBootstrap: true,
+        heartbeat: { every: "0m" },
+        // Keep almost no tail and accept any summary, so that a short session can be compacted.
+        compaction: { mode: "default", keepRecentTokens: 1, memoryFlush: { enabled: false } },
+      },
+    },
+    gateway: { mode: "local", bind: "loopback", port, auth: { mode: "token", token: randomUUID() } },
+    update: { checkOnStart: false },
+    discovery: { mdns: { mode: "off" } },
+    logging: { file: home.path("~/.openclaw/logs/gateway.log") },
+  };
+}
+
+function merge(base, extra) {
+  if (base?.constructor !== Object || extra?.constructor !== Object) return extra;
+  const merged = Object.entries(extra).map(([key, value]) => [key, merge(base[key], value)]);
+  return { ...base, ...Object.fromEntries(merged) };
+}
+
+async function freePort() {
+  const server = createServer();
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const { port } = server.address();
+  await once(server.close(), "close");
+  return port;
+}
