@@ -91,6 +91,51 @@ pub enum Kind {
     Notification(String),
 }
 
+impl Kind {
+    /// Why the event came, in Claude Code's words.
+    pub fn source(&self) -> Option<&str> {
+        use Kind::{AfterCompaction, BeforeCompaction};
+        Some(match self {
+            Kind::SessionStart(source) => source.name(),
+            Kind::SessionEnd(EndReason::Clear) => "clear",
+            Kind::SessionEnd(EndReason::Other) => "other",
+            BeforeCompaction(Trigger::Manual) | AfterCompaction(Trigger::Manual) => "manual",
+            BeforeCompaction(Trigger::Auto) | AfterCompaction(Trigger::Auto) => "auto",
+            Kind::SubagentStart(agent) | Kind::SubagentStop(agent, _) => &agent.kind,
+            Kind::Notification(_) => "permission_prompt",
+            _ => return None,
+        })
+    }
+
+    /// Whether a block means anything here. After a call it is a complaint that the model reads.
+    pub fn can_be_refused(&self) -> bool {
+        use Kind::{BeforeCompaction, Prompt, Stop, SubagentStop};
+        matches!(
+            self,
+            Kind::BeforeTool(_)
+                | Kind::AfterTool(..)
+                | Prompt(_)
+                | Stop(_)
+                | SubagentStop(..)
+                | BeforeCompaction(_)
+        )
+    }
+
+    /// Whether the model can be given a note. At a stop, one would restart the turn.
+    pub fn takes_notes(&self) -> bool {
+        use Kind::{Continuation, Prompt, SessionStart, SubagentStart};
+        matches!(
+            self,
+            Kind::BeforeTool(_)
+                | Kind::AfterTool(..)
+                | Prompt(_)
+                | Continuation
+                | SessionStart(_)
+                | SubagentStart(_)
+        )
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Stop {
     pub last_message: String,
@@ -111,6 +156,21 @@ pub enum StartSource {
     Fork,
     Clear,
     Compact,
+}
+
+impl StartSource {
+    pub const ALL: [Self; 5] =
+        [Self::Startup, Self::Resume, Self::Fork, Self::Clear, Self::Compact];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Startup => "startup",
+            Self::Resume => "resume",
+            Self::Fork => "fork",
+            Self::Clear => "clear",
+            Self::Compact => "compact",
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
@@ -136,6 +196,22 @@ pub struct ToolCall {
     pub work: Work,
 }
 
+impl ToolCall {
+    /// The name that hookify rules and command hooks know the tool by, for one file of its work.
+    pub fn claude_name(&self, change: Option<&FileChange>) -> &str {
+        match (&self.work, change, self.name.as_str()) {
+            (_, Some(change), _) if change.is_whole_file() => "Write",
+            (Work::Change(_), ..) => "Edit",
+            (Work::Shell { .. }, ..) => "Bash",
+            (Work::Read(_), ..) => "Read",
+            (.., "web_fetch") => "WebFetch",
+            (.., "web_search") => "WebSearch",
+            (.., "sessions_spawn") => "Agent",
+            (.., name) => name,
+        }
+    }
+}
+
 /// What a tool call does, whichever tool it is.
 #[derive(Clone, Debug)]
 pub enum Work {
@@ -154,6 +230,14 @@ pub enum Work {
 }
 
 impl Work {
+    /// The line as typed, into a shell or into a running process.
+    pub fn command(&self) -> Option<&str> {
+        match self {
+            Work::Shell { command, .. } | Work::Keys(command) => Some(command),
+            _ => None,
+        }
+    }
+
     /// The name that rules can use for this kind of tool on every host.
     pub fn common_name(&self) -> Option<&'static str> {
         match self {

@@ -8,16 +8,23 @@ pub mod change;
 pub mod child;
 pub mod event;
 pub mod files;
+pub mod guard;
+pub mod library;
 pub mod patch;
 pub mod pattern;
 pub mod places;
+pub mod problem;
 pub mod reply;
+pub mod rule;
 pub mod selector;
+pub mod session;
 pub mod shell;
 pub mod text;
 pub mod trust;
+pub mod verdict;
 pub mod yaml;
 
+mod fields;
 mod settings;
 
 pub use settings::Settings;

@@ -18,6 +18,12 @@ const FOLDS_TO_ASCII: [(&str, &str); 2] = [("\u{212a}", "k"), ("\u{17f}", "s")];
 pub struct AnyOf(Vec<String>);
 
 impl AnyOf {
+    /// For a test that minds case. Only ASCII is sure to be folded the same on both sides.
+    pub fn literals(literals: &[String]) -> Option<Self> {
+        let lower = |literal: &String| literal.is_ascii().then(|| literal.to_ascii_lowercase());
+        literals.iter().map(lower).collect::<Option<_>>().map(Self)
+    }
+
     pub fn is_in(&self, text: &Haystack<'_>) -> bool {
         let text = text.folded();
         self.0.iter().any(|literal| contains(text, literal))

@@ -35,7 +35,17 @@ pub struct Command {
     line: String,
 }
 
+impl Script {
+    pub fn in_background(self) -> Self {
+        self
+    }
+}
+
 impl Command {
+    pub fn source(&self) -> &str {
+        &self.line
+    }
+
     pub fn text(&self) -> String {
         self.line.clone()
     }

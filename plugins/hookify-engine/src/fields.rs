@@ -1,0 +1,186 @@
+//! The fields of an event, each worked out when a rule first asks for it.
+
+use std::borrow::Cow;
+use std::cell::RefCell;
+use std::collections::HashSet;
+use std::path::Path;
+use std::rc::Rc;
+
+use serde_json::Value;
+
+use crate::change::FileChange;
+use crate::event::{Event, Kind, Work};
+use crate::pattern::Haystack;
+use crate::rule::Field;
+use crate::shell::Facts;
+
+/// What rules may want to know beyond the event itself.
+pub trait Surroundings {
+    fn facts(&self) -> &Facts;
+    fn home(&self) -> &Path;
+    /// The prompt of the turn.
+    fn prompt(&self) -> Option<String>;
+    fn transcript(&self) -> Option<String>;
+    fn file(&self, path: &Path) -> Option<String>;
+    fn git_ignores(&self, path: &Path) -> Option<bool>;
+    fn holds_secret(&self, text: &str) -> bool;
+}
+
+/// The file that is being judged.
+#[derive(Clone, Copy, Debug)]
+pub struct File<'e> {
+    pub path: &'e Path,
+    /// `None` for a read.
+    pub change: Option<&'e FileChange>,
+}
+
+/// A field's spellings. There are none if the field is missing.
+pub type Spellings<'e> = Rc<[Haystack<'e>]>;
+
+pub struct Fields<'e> {
+    event: &'e Event,
+    surroundings: &'e dyn Surroundings,
+    file: Option<File<'e>>,
+    known: RefCell<Vec<(Field, Spellings<'e>)>>,
+}
+
+impl<'e> Fields<'e> {
+    pub fn new(event: &'e Event, surroundings: &'e dyn Surroundings) -> Self {
+        Self { event, surroundings, file: None, known: RefCell::default() }
+    }
+
+    pub fn turn_to(&mut self, file: File<'e>) {
+        self.file = Some(file);
+        self.known.get_mut().retain(|(field, _)| !field.is_per_file());
+    }
+
+    pub fn get(&self, field: &Field) -> Spellings<'e> {
+        if let Some((_, known)) = self.known.borrow().iter().find(|(known, _)| known == field) {
+            return known.clone();
+        }
+        let spellings = match field {
+            Field::MainText => self.main_text(),
+            Field::NewLines if self.change().is_some_and(|it| it.removed.is_empty()) => {
+                self.get(&Field::NewText)
+            }
+            Field::ToolName => self.tool_names().into_iter().map(Haystack::new).collect(),
+            Field::FilePath if self.file.is_some() => {
+                self.paths().into_iter().map(Haystack::new).collect()
+            }
+            _ => self
+                .value(field)
+                .or_else(|| self.param(field))
+                .map(Haystack::new)
+                .into_iter()
+                .collect(),
+        };
+        self.known.borrow_mut().push((field.clone(), spellings.clone()));
+        spellings
+    }
+
+    fn change(&self) -> Option<&'e FileChange> {
+        self.file?.change
+    }
+
+    fn main_text(&self) -> Spellings<'e> {
+        match (&self.event.kind, self.event.tool_call().map(|call| &call.work)) {
+            (_, Some(Work::Shell { .. } | Work::Keys(_))) => self.get(&Field::Command),
+            (_, Some(Work::Change(_))) => self.get(&Field::NewText),
+            (_, Some(Work::Read(_))) => self.get(&Field::FilePath),
+            (_, Some(_)) => self.param(&Field::MainText).map(Haystack::new).into_iter().collect(),
+            (Kind::Prompt(text) | Kind::Notification(text), _) => Rc::new([Haystack::new(text)]),
+            (Kind::Stop(_) | Kind::SubagentStop(..), _) => self.get(&Field::LastMessage),
+            _ => self.get(&Field::Source),
+        }
+    }
+
+    /// The host's name, the common one, and Claude Code's, in which hookify rules are written.
+    fn tool_names(&self) -> Vec<&'e str> {
+        let Some(call) = self.event.tool_call() else { return Vec::new() };
+        let common = match self.change() {
+            Some(change) => Some(if change.is_whole_file() { "write" } else { "edit" }),
+            None => call.work.common_name(),
+        };
+        [&call.name, call.claude_name(self.change())].into_iter().chain(common).collect()
+    }
+
+    /// The path as given and as its symlinks lead, each also from the project or from home.
+    fn paths(&self) -> Vec<String> {
+        let Some(File { path, .. }) = self.file else { return Vec::new() };
+        let real = path.canonicalize().ok().filter(|real| real != path);
+        let mut spellings = Vec::new();
+        for path in [Some(path), real.as_deref()].into_iter().flatten() {
+            spellings.push(path.display().to_string());
+            if let Ok(inside) = path.strip_prefix(&self.event.project) {
+                spellings.push(inside.display().to_string());
+            } else if let Ok(inside) = path.strip_prefix(self.surroundings.home()) {
+                spellings.push(format!("~/{}", inside.display()));
+            }
+        }
+        spellings
+    }
+
+    fn value(&self, field: &Field) -> Option<Cow<'e, str>> {
+        let Event { kind, session, .. } = self.event;
+        Some(match (field, kind) {
+            (Field::Command, _) => self.event.tool_call()?.work.command()?.into(),
+            (Field::NewText, _) => self.change()?.added.as_str().into(),
+            (Field::NewLines, _) => new_lines(self.change()?).into(),
+            (Field::OldText, _) => self.change()?.removed.as_str().into(),
+            (Field::Content, _) => self.content(self.change()?),
+            (Field::AddsSecret, _) => {
+                let lines = self.get(&Field::NewLines);
+                self.surroundings.holds_secret(lines.first()?.text()).to_string().into()
+            }
+            (Field::GitIgnored, _) => {
+                self.surroundings.git_ignores(self.file?.path)?.to_string().into()
+            }
+            (Field::UserPrompt, Kind::Prompt(prompt)) => prompt.into(),
+            (Field::UserPrompt, _) => self.surroundings.prompt()?.into(),
+            (Field::SessionId, _) if session.id.is_empty() => session.key.as_str().into(),
+            (Field::SessionId, _) => session.id.as_str().into(),
+            (Field::Transcript, _) => self.surroundings.transcript()?.into(),
+            (Field::Error, Kind::AfterTool(_, outcome)) if outcome.failed => {
+                outcome.output.as_str().into()
+            }
+            (Field::Output, Kind::AfterTool(_, outcome)) => outcome.output.as_str().into(),
+            (Field::LastMessage, Kind::Stop(stop) | Kind::SubagentStop(_, stop)) => {
+                stop.last_message.as_str().into()
+            }
+            (Field::Source, _) => kind.source()?.into(),
+            _ => return None,
+        })
+    }
+
+    fn content(&self, change: &'e FileChange) -> Cow<'e, str> {
+        let has_run = matches!(self.event.kind, Kind::AfterTool(..)) && !change.is_whole_file();
+        if has_run && let Some(now) = self.surroundings.file(&change.path) {
+            return now.into();
+        }
+        let source = change.moved_from.as_ref().unwrap_or(&change.path);
+        change.applied_to(|| self.surroundings.file(source).unwrap_or_default())
+    }
+
+    /// A named field falls back to the parameter only for a tool that we know nothing about.
+    fn param(&self, field: &Field) -> Option<Cow<'e, str>> {
+        let call = self.event.tool_call()?;
+        if !matches!(field, Field::Param(_)) && !matches!(call.work, Work::Other) {
+            return None;
+        }
+        let name = if *field == Field::NewText { "content" } else { field.name() };
+        let value = call.params.get(name).or_else(|| {
+            let (first, rest) = name.split_once('.')?;
+            call.params.get(first)?.pointer(&format!("/{}", rest.replace('.', "/")))
+        })?;
+        match value {
+            Value::Null => None,
+            Value::String(text) => Some(text.into()),
+            other => Some(other.to_string().into()),
+        }
+    }
+}
+
+fn new_lines(change: &FileChange) -> String {
+    let old: HashSet<_> = change.removed.lines().map(str::trim).collect();
+    change.added.split_inclusive('\n').filter(|line| !old.contains(line.trim())).collect()
+}

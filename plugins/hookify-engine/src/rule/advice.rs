@@ -1,0 +1,159 @@
+//! Finds the ways in which a valid rule does nothing, or not what its author meant.
+
+use super::{Action, Dialect, Field, On, Operator, Reading, Rule, Word};
+use crate::pattern::Haystack;
+use crate::problem::Problem;
+use crate::text::closest;
+
+/// Parameters of the shell and file tools that no named field stands for.
+const PLAIN_PARAMS: [&str; 16] = [
+    "description",
+    "timeout",
+    "run_in_background",
+    "background",
+    "workdir",
+    "pty",
+    "approved",
+    "replace_all",
+    "offset",
+    "limit",
+    "pattern",
+    "action",
+    "data",
+    "cell_id",
+    "cell_type",
+    "edit_mode",
+];
+
+const CREDENTIAL_PATHS: [&str; 6] = [
+    "/p/.env",
+    "/p/.ssh/id_rsa",
+    "/p/server.pem",
+    "/p/server.key",
+    "/p/.aws/credentials",
+    "/p/secrets.json",
+];
+
+pub fn on_field(field: &Field, on: On, line: usize) -> Option<Problem> {
+    let name = field.name();
+    let names = Field::NAMED.map(|(name, _)| name);
+    let meant = closest(name, names)
+        .filter(|_| matches!(field, Field::Param(_)) && !PLAIN_PARAMS.contains(&name));
+    let fix = meant.map(|meant| format!("did you mean `{meant}`?"));
+    if !event_has(on, field) {
+        let usable = Field::NAMED.into_iter().filter(|(_, field)| event_has(on, field));
+        let usable: Vec<_> = usable.map(|(name, _)| name).collect();
+        let message =
+            format!("`{}` events have no field `{name}`, so the rule never fires", on.name());
+        return Some(
+            Problem::error(line, message)
+                .fix(fix.unwrap_or(format!("they have: {}", usable.join(", ")))),
+        );
+    }
+    fix.map(|fix| {
+        Problem::warning(line, format!("`{name}` is read as a parameter of the tool")).fix(fix)
+    })
+}
+
+fn event_has(on: On, field: &Field) -> bool {
+    let any_tool = matches!(on, On::BeforeTool | On::All) || on.is_after_tool();
+    match field {
+        Field::SessionId | Field::Transcript | Field::UserPrompt | Field::MainText => true,
+        Field::ToolName => on.has_tool(),
+        Field::Command | Field::SimpleCommand => any_tool || on == On::Bash,
+        Field::FilePath | Field::GitIgnored => any_tool || matches!(on, On::File | On::Read),
+        Field::NewText | Field::NewLines | Field::OldText | Field::Content | Field::AddsSecret => {
+            any_tool || on == On::File
+        }
+        Field::Error | Field::Output => on.is_after_tool() || on == On::All,
+        Field::LastMessage => matches!(on, On::Stop | On::SubagentStop | On::All),
+        Field::Source => {
+            any_tool || !(on.has_tool() || matches!(on, On::Prompt | On::Stop | On::Notification))
+        }
+        Field::Param(name) => any_tool || (on.has_tool() && PLAIN_PARAMS.contains(&name.as_str())),
+    }
+}
+
+pub fn on_pattern(
+    operator: Operator,
+    pattern: &str,
+    dialect: Dialect,
+    line: usize,
+) -> Option<Problem> {
+    let is_regex = matches!(operator, Operator::RegexMatch | Operator::NotRegexMatch);
+    let splits = dialect == Dialect::Hookify
+        && matches!(operator, Operator::Contains | Operator::NotContains);
+    let has_bar = pattern.split('|').skip(1).any(|next| next.starts_with(char::is_alphanumeric))
+        && !pattern.starts_with('|');
+    let looks_like_regex = [r"\s", r"\b", r"\.", r"\d", r"\w", r"\(", ".*", "(?"]
+        .iter()
+        .any(|it| pattern.contains(it))
+        || pattern.starts_with('^')
+        || (pattern.len() > 1 && pattern.ends_with('$'))
+        || (has_bar && !splits);
+    let name = operator.name();
+    let (message, fix) = match operator {
+        _ if pattern.contains(" # ") => (
+            "` # ` and what follows are part of the pattern".to_owned(),
+            "move a comment to a line of its own",
+        ),
+        _ if is_regex => return None,
+        Operator::GlobMatch if looks_like_regex && !pattern.contains(".*") => {
+            (format!("`{name}` takes a glob, but this looks like a regex"), "use `regex_match`")
+        }
+        Operator::GlobMatch => return None,
+        _ if pattern.starts_with("*.") || pattern.contains("**/") => (
+            format!("`{name}` takes the text literally, but this looks like a glob"),
+            "use `glob_match`",
+        ),
+        _ if looks_like_regex => (
+            format!("`{name}` takes the text literally, but this looks like a regex"),
+            "use `regex_match` or `not_regex_match`",
+        ),
+        _ => return None,
+    };
+    Some(Problem::warning(line, message).fix(fix))
+}
+
+pub fn on_rule(rule: &Rule, reading: &Reading) -> Vec<Problem> {
+    let (event, action) = (rule.on.name(), rule.action.name());
+    let at = |key| reading.line_of(key);
+    let mut problems = Vec::new();
+    if (rule.selector.is_some() || rule.tools.is_some()) && !rule.on.has_tool() {
+        let message = format!("`{event}` events have no tool, so the rule never fires");
+        problems.push(Problem::error(at("event"), message).fix("use `before_tool_call`"));
+    }
+    if rule.uses(&Field::Command)
+        && rule.conditions.iter().any(|it| it.field.is_change() || it.field == Field::FilePath)
+    {
+        let message = "no shell call or file tool has both a command and a file, and all conditions must hold";
+        problems.push(Problem::warning(at("conditions"), message).fix("make two rules"));
+    }
+    if rule.once && rule.action != Action::Warn {
+        let message = format!("`once` is for warnings, and does nothing for `{action}`");
+        problems.push(Problem::warning(at("once"), message));
+    }
+    if rule.message.is_empty() && (rule.action.stops() || rule.action == Action::Warn) {
+        let problem = Problem::warning(
+            at("action"),
+            "the rule has no message, so the model will not learn why",
+        );
+        problems.push(problem.fix("write one below the closing `---`"));
+    }
+    if rule.on == On::File && guards_only_credentials(rule) {
+        let problem =
+            Problem::warning(at("event"), "`file` covers changes, so this rule does not see reads");
+        problems.push(problem.fix("to stop reads too, add a copy with `event: read`"));
+    }
+    problems
+}
+
+fn guards_only_credentials(rule: &Rule) -> bool {
+    let covers = |path: &str| {
+        let spellings = [Haystack::new(path), Haystack::new(&path[3..])];
+        rule.conditions
+            .iter()
+            .all(|it| it.field == Field::FilePath && it.holds(&spellings) == Ok(true))
+    };
+    rule.action.stops() && CREDENTIAL_PATHS.into_iter().any(covers) && !covers("/p/src/main.c")
+}

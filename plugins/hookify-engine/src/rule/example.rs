@@ -1,0 +1,210 @@
+//! The examples that a rule must and must not match, run as made-up events.
+
+use std::path::Path;
+
+use serde_json::{Map, Value};
+
+use super::{Field, On, Rule};
+use crate::change::{FileChange, Replacement};
+use crate::event::{
+    EndReason, Event, Host, Kind, Outcome, Session, StartSource, Stop, Subagent, ToolCall, Trigger,
+    Work,
+};
+use crate::fields::Surroundings;
+use crate::places::{Places, absolute};
+use crate::problem::Problem;
+use crate::shell::Facts;
+use crate::verdict;
+use crate::yaml::Node;
+
+#[derive(Clone, Debug)]
+pub struct Example {
+    pub line: usize,
+    pub must_match: bool,
+    /// As written: a text, or a map of fields.
+    pub written: Value,
+    fields: Map<String, Value>,
+}
+
+/// Where examples take place.
+pub struct Stage<'a> {
+    pub places: &'a Places,
+    pub project: &'a Path,
+    pub facts: &'a Facts,
+    pub holds_secret: fn(&str) -> bool,
+}
+
+impl Example {
+    pub(super) fn read_all(node: &Node, rule: &Rule) -> Result<Vec<Self>, Problem> {
+        let shape =
+            || Problem::error(node.line, "`examples` takes the lists `match` and `no_match`");
+        let mut examples = Vec::new();
+        for pair in node.pairs().ok_or_else(shape)? {
+            let must_match = match &*pair.key {
+                "match" => true,
+                "no_match" | "not_match" => false,
+                other => {
+                    return Err(Problem::unknown(pair.line, "key", other, ["match", "no_match"]));
+                }
+            };
+            for item in pair.value.items() {
+                let written = item.to_json();
+                let fields = match (&written, item.text()) {
+                    (Value::Object(fields), _) => fields.clone(),
+                    (_, Some(text)) => Map::from_iter([(plain_field(rule).into(), text.into())]),
+                    _ => {
+                        return Err(Problem::error(
+                            item.line,
+                            "an example is a text or a map of fields",
+                        ));
+                    }
+                };
+                examples.push(Self { line: item.line, must_match, written, fields });
+            }
+        }
+        Ok(examples)
+    }
+
+    pub fn passes(&self, rule: &Rule, stage: &Stage<'_>) -> bool {
+        let event = Event {
+            host: rule.hosts.first().copied().unwrap_or(Host::ClaudeCode),
+            session: Session {
+                id: self.text("session_id").unwrap_or("example".into()),
+                ..Session::default()
+            },
+            project: stage.project.into(),
+            cwd: stage.project.into(),
+            transcript: None,
+            kind: self.kind(rule.on, stage),
+        };
+        verdict::fires(rule, &event, &Staged { example: self, stage }) == self.must_match
+    }
+
+    fn text(&self, key: &str) -> Option<String> {
+        self.fields
+            .get(key)
+            .map(|value| value.as_str().map_or_else(|| value.to_string(), String::from))
+    }
+
+    fn kind(&self, on: On, stage: &Stage<'_>) -> Kind {
+        let text = |key| self.text(key).unwrap_or_default();
+        let stop = Stop { last_message: text("last_message"), sent_back: false };
+        let source = text("source");
+        let subagent = Subagent { id: String::new(), kind: source.clone() };
+        let trigger = if source == "manual" { Trigger::Manual } else { Trigger::Auto };
+        let has_result = self.fields.contains_key("error") || self.fields.contains_key("output");
+        match on {
+            On::Prompt => Kind::Prompt(text("user_prompt")),
+            On::Stop => Kind::Stop(stop),
+            On::SessionStart => {
+                let named = StartSource::ALL.into_iter().find(|it| it.name() == source);
+                Kind::SessionStart(named.unwrap_or(StartSource::Startup))
+            }
+            On::SessionEnd if source == "clear" => Kind::SessionEnd(EndReason::Clear),
+            On::SessionEnd => Kind::SessionEnd(EndReason::Other),
+            On::BeforeCompaction => Kind::BeforeCompaction(trigger),
+            On::AfterCompaction => Kind::AfterCompaction(trigger),
+            On::SubagentStart => Kind::SubagentStart(subagent),
+            On::SubagentStop => Kind::SubagentStop(subagent, stop),
+            On::Notification => Kind::Notification(text("text")),
+            _ if on.is_after_tool() || has_result => {
+                let failed = on == On::ToolFailure || self.fields.contains_key("error");
+                let output = self.text("error").unwrap_or(text("output"));
+                Kind::AfterTool(self.call(on, stage), Outcome { output, failed, exit_code: None })
+            }
+            _ => Kind::BeforeTool(self.call(on, stage)),
+        }
+    }
+
+    fn call(&self, on: On, stage: &Stage<'_>) -> ToolCall {
+        let tool = self.text("tool").or(self.text("tool_name"));
+        let named = tool.as_deref().map(str::to_ascii_lowercase);
+        let new_text = self.text("new_text").or(self.text("content"));
+        let path = self.text("file_path");
+        let is_file = path.is_some() || new_text.is_some() || self.fields.contains_key("old_text");
+        let path = absolute(
+            stage.project,
+            stage.places.expand_home(path.as_deref().unwrap_or("example.txt")),
+        );
+        let background = self.fields.get("background") == Some(&Value::Bool(true));
+        let work = match (
+            named.as_deref(),
+            self.text("command"),
+            self.text("keys"),
+            self.text("old_text"),
+        ) {
+            (None | Some("exec" | "bash"), Some(command), ..) => {
+                Work::Shell { command, background }
+            }
+            (_, _, Some(keys), _) => Work::Keys(keys),
+            (Some("read"), ..) => Work::Read(path),
+            (None, ..) if on == On::Read => Work::Read(path),
+            (Some("delete"), ..) => Work::Change(vec![FileChange::delete(path)]),
+            (None | Some("write"), _, _, None) if is_file => {
+                Work::Change(vec![FileChange::write(path, new_text.unwrap_or_default())])
+            }
+            (None | Some("edit"), _, _, old) if is_file => {
+                let edit = Replacement {
+                    old: old.unwrap_or_default(),
+                    new: new_text.unwrap_or_default(),
+                    everywhere: false,
+                };
+                Work::Change(vec![FileChange::edit(path, vec![edit])])
+            }
+            _ => Work::Other,
+        };
+        let name = tool.unwrap_or_else(|| work.common_name().unwrap_or("tool").into());
+        ToolCall { id: String::new(), name, params: self.fields.clone(), work }
+    }
+}
+
+/// The field that an example gives when it is only a text.
+fn plain_field(rule: &Rule) -> &str {
+    let first = rule.conditions.iter().map(|it| &it.field).find(|it| **it != Field::ToolName);
+    match (first, rule.on) {
+        (Some(Field::MainText) | None, On::Prompt) => "user_prompt",
+        (Some(Field::MainText) | None, On::Stop | On::SubagentStop) => "last_message",
+        (Some(Field::MainText), On::Notification) => "text",
+        (Some(Field::MainText), On::File) => "new_text",
+        (Some(Field::MainText), On::Read) | (None, On::File | On::Read) => "file_path",
+        (Some(Field::MainText) | None, on) if !on.has_tool() => "source",
+        (Some(Field::MainText | Field::SimpleCommand) | None, _) => "command",
+        (Some(Field::NewLines | Field::AddsSecret), _) => "new_text",
+        (Some(field), _) => field.name(),
+    }
+}
+
+struct Staged<'a> {
+    example: &'a Example,
+    stage: &'a Stage<'a>,
+}
+
+impl Surroundings for Staged<'_> {
+    fn facts(&self) -> &Facts {
+        self.stage.facts
+    }
+
+    fn home(&self) -> &Path {
+        &self.stage.places.home
+    }
+
+    fn prompt(&self) -> Option<String> {
+        self.example.text("user_prompt")
+    }
+
+    fn transcript(&self) -> Option<String> {
+        self.example.text("transcript")
+    }
+
+    fn file(&self, _: &Path) -> Option<String> {
+        None
+    }
+
+    fn git_ignores(&self, _: &Path) -> Option<bool> {
+        self.example.fields.get("git_ignored")?.as_bool()
+    }
+
+    fn holds_secret(&self, text: &str) -> bool {
+        (self.stage.holds_secret)(text)
+    }
+}

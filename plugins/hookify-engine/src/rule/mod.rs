@@ -1,0 +1,109 @@
+//! A rule that is ready to run, and the one way to get there from a rule file.
+
+mod advice;
+mod condition;
+mod example;
+mod front_matter;
+mod read;
+mod words;
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+pub use self::condition::{Condition, Field, Operator, ToolMatcher};
+pub use self::example::{Example, Stage};
+pub use self::front_matter::set_enabled;
+pub use self::read::{Reading, read};
+pub use self::words::{Action, On, Severity, Word};
+use crate::event::Host;
+use crate::selector::Selector;
+
+pub const MAX_RULE_BYTES: usize = 256 << 10;
+pub const DEFAULT_PRIORITY: u16 = 100;
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct Rule {
+    pub name: String,
+    pub enabled: bool,
+    pub on: On,
+    pub action: Action,
+    pub priority: u16,
+    pub severity: Severity,
+    /// Warns once in a session.
+    pub once: bool,
+    /// Warnings that share a topic are given once for a call, by the first rule that matches.
+    pub topic: Option<String>,
+    pub audit_type: String,
+    /// Empty for every host.
+    pub hosts: Vec<Host>,
+    pub tools: Option<ToolMatcher>,
+    pub conditions: Vec<Condition>,
+    pub selector: Option<Selector>,
+    /// Present when the action is `run`.
+    pub handler: Option<Handler>,
+    pub message: String,
+}
+
+/// The command of a `run` rule.
+#[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
+pub struct Handler {
+    pub command: String,
+    /// With arguments, even none, no shell is involved.
+    pub args: Option<Vec<String>>,
+    pub timeout_seconds: Option<f64>,
+    pub is_async: bool,
+    /// Whether a crash or a time-out blocks, as exit code 2 does.
+    pub blocks_on_failure: bool,
+    pub plugin_root: Option<PathBuf>,
+}
+
+impl Handler {
+    /// The command and its arguments, for people to read.
+    pub fn line(&self) -> String {
+        self.args.iter().flatten().fold(self.command.clone(), |line, arg| line + " " + arg)
+    }
+}
+
+impl Rule {
+    /// A rule that matches every event of its kind.
+    pub fn new(name: String, on: On, action: Action) -> Self {
+        Self {
+            name,
+            enabled: true,
+            on,
+            action,
+            priority: DEFAULT_PRIORITY,
+            severity: action.usual_severity(),
+            once: false,
+            topic: None,
+            audit_type: "rule".into(),
+            hosts: Vec::new(),
+            tools: None,
+            conditions: Vec::new(),
+            selector: None,
+            handler: None,
+            message: String::new(),
+        }
+    }
+
+    pub fn uses(&self, field: &Field) -> bool {
+        self.conditions.iter().any(|condition| condition.field == *field)
+    }
+}
+
+/// The two ways to write a rule. They differ only in what a few words mean.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub enum Dialect {
+    Own,
+    /// Claude Code's hookify plugin.
+    Hookify,
+}
+
+impl Dialect {
+    pub fn of(path: &Path) -> Self {
+        let name = path.file_name().and_then(|name| name.to_str()).unwrap_or_default();
+        let is_hookify = name.starts_with("hookify.") && name.ends_with(".local.md");
+        if is_hookify { Dialect::Hookify } else { Dialect::Own }
+    }
+}

@@ -1,0 +1,387 @@
+//! Which rules match an event. This is a pure function of the rules, the event and its facts.
+
+use std::cell::OnceCell;
+use std::cmp::Reverse;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use crate::change::FileChange;
+use crate::event::{Event, Kind, Work};
+use crate::fields::{Fields, File, Surroundings};
+use crate::pattern::{AnyOf, Haystack};
+use crate::rule::{Action, Condition, Field, On, Rule};
+use crate::selector::{Access, Evidence, Gate};
+use crate::shell::{self, Command, Reason, Script};
+
+/// How many files or details a message names.
+pub(crate) const MOST_SHOWN: usize = 5;
+
+#[derive(Debug)]
+pub struct Match<'r> {
+    pub rule: &'r Rule,
+    pub files: Vec<PathBuf>,
+    /// What the rule found, such as the work that would be lost.
+    pub details: Vec<String>,
+    /// The `allow` rule that cancels this match.
+    pub cancelled_by: Option<&'r Rule>,
+}
+
+/// What is known about a rule without loading it: enough to pass over nearly all of them.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct Trigger {
+    on: On,
+    command_has: Option<AnyOf>,
+    gate: Option<Gate>,
+}
+
+impl Trigger {
+    pub fn of(rule: &Rule) -> Self {
+        let reads_command = |it: &&Condition| {
+            it.field == Field::Command || (it.field == Field::MainText && rule.on == On::Bash)
+        };
+        // An `allow` also sees each command with its quotes removed, which the line may not show.
+        let conditions = rule.conditions.iter().filter(|_| rule.action != Action::Allow);
+        Self {
+            on: rule.on,
+            command_has: conditions.filter(reads_command).find_map(Condition::required),
+            gate: rule.selector.as_ref().map(|selector| selector.gate()),
+        }
+    }
+}
+
+/// One event before the rules.
+pub struct Hearing<'e> {
+    event: &'e Event,
+    surroundings: &'e dyn Surroundings,
+    line: Option<Haystack<'e>>,
+    script: OnceCell<Script>,
+}
+
+/// Whether one rule, taken alone, matches.
+pub fn fires(rule: &Rule, event: &Event, surroundings: &dyn Surroundings) -> bool {
+    let hearing = Hearing::new(event, surroundings);
+    hearing.admits(&Trigger::of(rule)) && !hearing.matches(vec![rule]).is_empty()
+}
+
+impl<'e> Hearing<'e> {
+    pub fn new(event: &'e Event, surroundings: &'e dyn Surroundings) -> Self {
+        let line = event.tool_call().and_then(|call| call.work.command()).map(Haystack::new);
+        Self { event, surroundings, line, script: OnceCell::new() }
+    }
+
+    fn work(&self) -> Option<&'e Work> {
+        self.event.tool_call().map(|call| &call.work)
+    }
+
+    /// The commands of a shell call. Other events have none.
+    pub fn script(&self) -> &Script {
+        let (cwd, facts) = (&self.event.cwd, self.surroundings.facts());
+        self.script.get_or_init(|| match self.work() {
+            Some(Work::Shell { command, background: false }) => shell::read(command, cwd, facts),
+            Some(Work::Shell { command, .. }) => shell::read(command, cwd, facts).in_background(),
+            Some(Work::Keys(keys)) => shell::read_keys(keys, cwd, facts),
+            _ => Script::default(),
+        })
+    }
+
+    /// False only if the rule cannot match.
+    pub fn admits(&self, trigger: &Trigger) -> bool {
+        let has_literal = |literals: &AnyOf| match &self.line {
+            Some(line) => literals.is_in(line),
+            None => matches!(self.work(), Some(Work::Other)),
+        };
+        let passes = |gate: &Gate| match self.work() {
+            Some(Work::Change(_)) => {
+                gate.admits_file(Access::Change) || gate.admits_file(Access::Delete)
+            }
+            Some(Work::Read(_)) => gate.admits_file(Access::Read),
+            _ => self.script().commands.iter().any(|command| gate.admits(command)),
+        };
+        trigger.on.covers(&self.event.kind)
+            && trigger.command_has.as_ref().is_none_or(has_literal)
+            && trigger.gate.as_ref().is_none_or(passes)
+    }
+
+    /// Why a shell call must wait for a person although no rule stops it: the reader gave up, and
+    /// the rest names one of the `guarded` programs.
+    pub fn doubt(&self, guarded: impl FnOnce() -> Vec<String>) -> Option<(Action, String)> {
+        let Kind::BeforeTool(_) = self.event.kind else { return None };
+        let unread = self.script().unread.as_ref()?;
+        if unread.reason == Reason::TooLong {
+            let advice = "Write long content to a file with a file tool, and run a short command.";
+            return Some((
+                Action::Block,
+                format!("This command was not checked, because {}. {advice}", unread.reason),
+            ));
+        }
+        let program = guarded().into_iter().find(|program| unread.names(program))?;
+        let advice = "Write it more plainly, or as several commands.";
+        Some((
+            Action::Ask,
+            format!(
+                "Part of this command could not be read, because {}, and that part names `{program}`. {advice}",
+                unread.reason
+            ),
+        ))
+    }
+
+    /// The matches, highest priority first and then by name.
+    pub fn matches<'r>(&self, mut rules: Vec<&'r Rule>) -> Vec<Match<'r>> {
+        rules.retain(|rule| self.concerns(rule));
+        rules.sort_by_key(|rule| (Reverse(rule.priority), &rule.name));
+        let mut fields = Fields::new(self.event, self.surroundings);
+        match self.work() {
+            _ if rules.is_empty() => Vec::new(),
+            Some(Work::Shell { .. } | Work::Keys(_)) => self.match_commands(&rules, &fields),
+            Some(Work::Read(path)) => {
+                let file = File { path, change: None };
+                fields.turn_to(file);
+                self.match_whole(&rules, &fields, Some(file))
+            }
+            Some(Work::Change(changes)) => self.match_changes(&rules, changes),
+            _ => self.match_whole(&rules, &fields, None),
+        }
+    }
+
+    fn concerns(&self, rule: &Rule) -> bool {
+        let is_for_host = rule.hosts.is_empty() || rule.hosts.contains(&self.event.host);
+        let fits_moment = match &self.event.kind {
+            _ if rule.action == Action::Run => true,
+            // Sending the agent back a second time could go on for ever.
+            Kind::Stop(stop) | Kind::SubagentStop(_, stop)
+                if stop.sent_back && rule.action.stops() =>
+            {
+                false
+            }
+            // Unless it reads the result, a rule for all events has spoken before the call.
+            Kind::AfterTool(..) if rule.on == On::All => {
+                rule.conditions.iter().any(|it| it.field.is_result())
+            }
+            // A change that failed has changed nothing.
+            Kind::AfterTool(call, outcome)
+                if outcome.failed && matches!(call.work, Work::Change(_)) =>
+            {
+                rule.on == On::ToolFailure
+                    || rule.action == Action::Log
+                    || rule.conditions.iter().any(|it| it.field.is_result())
+            }
+            Kind::BeforeTool(call)
+                if matches!(call.work, Work::Shell { .. } | Work::Keys(_) | Work::Change(_)) =>
+            {
+                true
+            }
+            Kind::Prompt(_) => true,
+            // On all events, a bare pattern reads a command, new text or a prompt.
+            _ => rule.on != On::All || !rule.uses(&Field::MainText),
+        };
+        is_for_host && fits_moment
+    }
+
+    /// A patch is judged file by file, and a move also as the deletion of the old file.
+    fn match_changes<'r>(&self, rules: &[&'r Rule], changes: &[FileChange]) -> Vec<Match<'r>> {
+        let moved: Vec<_> =
+            changes.iter().filter_map(|it| it.moved_from.clone()).map(FileChange::delete).collect();
+        let mut fields = Fields::new(self.event, self.surroundings);
+        let mut all: Vec<Match<'r>> = Vec::new();
+        for change in changes.iter().chain(&moved) {
+            let file = File { path: &change.path, change: Some(change) };
+            fields.turn_to(file);
+            for found in self.match_whole(rules, &fields, Some(file)) {
+                match all.iter_mut().find(|known| std::ptr::eq(known.rule, found.rule)) {
+                    Some(known) => known.absorb(found),
+                    None => all.push(found),
+                }
+            }
+        }
+        all.sort_by_key(|found| (Reverse(found.rule.priority), &found.rule.name));
+        all
+    }
+
+    fn match_whole<'r>(
+        &self,
+        rules: &[&'r Rule],
+        fields: &Fields<'_>,
+        file: Option<File<'_>>,
+    ) -> Vec<Match<'r>> {
+        let mut allowed_by = None;
+        let mut matches = Vec::new();
+        for &rule in rules {
+            let mut found = Match::new(rule, file.map(|file| file.path));
+            if !found.tools_hold(fields)
+                || !rule.conditions.iter().all(|it| found.holds(it, &fields.get(&it.field)))
+            {
+                continue;
+            }
+            if let Some(selector) = &rule.selector {
+                let facts = self.surroundings.facts();
+                let Some(evidence) =
+                    file.and_then(|it| selector.match_file(access(it), it.path, facts))
+                else {
+                    continue;
+                };
+                found.note(evidence);
+            }
+            found.cancelled_by = outranking(allowed_by, rule);
+            allowed_by = allowed_by.or((rule.action == Action::Allow).then_some(rule));
+            matches.push(found);
+        }
+        matches
+    }
+
+    fn match_commands<'r>(&self, rules: &[&'r Rule], fields: &Fields<'_>) -> Vec<Match<'r>> {
+        // For each command, the highest `allow` that covers it. It stays empty while there is none.
+        let mut allowed_by: Vec<Option<&'r Rule>> = Vec::new();
+        let mut matches = Vec::new();
+        for &rule in rules {
+            let mut found = Match::new(rule, None);
+            let (each, whole): (Vec<_>, Vec<_>) = rule.conditions.iter().partition(|it| {
+                it.field == Field::SimpleCommand || (rule.action == Action::Allow && is_line(it))
+            });
+            if !found.tools_hold(fields)
+                || !whole.iter().all(|it| found.holds(it, &fields.get(&it.field)))
+            {
+                continue;
+            }
+            if each.is_empty() && rule.selector.is_none() && rule.action != Action::Allow {
+                found.cancelled_by = self.cancels_line_rule(rule, &allowed_by);
+                matches.push(found);
+                continue;
+            }
+            let (mut is_live, mut is_hit) = (false, false);
+            let commands = &self.script().commands;
+            for (index, command) in commands.iter().enumerate() {
+                let Some(evidence) = self.match_command(&mut found, &each, command) else {
+                    continue;
+                };
+                is_hit = true;
+                if rule.action == Action::Allow {
+                    allowed_by.resize(commands.len(), None);
+                    allowed_by[index].get_or_insert(rule);
+                } else if let Some(allow) =
+                    outranking(allowed_by.get(index).copied().flatten(), rule)
+                {
+                    found.cancelled_by = Some(allow);
+                } else {
+                    is_live = true;
+                    if !found.note(evidence) {
+                        break;
+                    }
+                }
+            }
+            found.cancelled_by.take_if(|_| is_live);
+            matches.extend(is_hit.then_some(found));
+        }
+        matches
+    }
+
+    fn match_command(
+        &self,
+        found: &mut Match<'_>,
+        conditions: &[&Condition],
+        command: &Command,
+    ) -> Option<Evidence> {
+        if !conditions.is_empty() {
+            let spellings = [Haystack::new(command.source()), Haystack::new(command.text())];
+            conditions.iter().all(|it| found.holds(it, &spellings)).then_some(())?;
+        }
+        match &found.rule.selector {
+            Some(selector) => selector.match_command(command, self.surroundings.facts()),
+            None => Some(Evidence::default()),
+        }
+    }
+
+    /// A rule on the whole line is cancelled if every command is allowed, or if it matched only
+    /// because of an allowed one: it matches that command alone, and not the line without it.
+    fn cancels_line_rule<'r>(
+        &self,
+        rule: &Rule,
+        allowed_by: &[Option<&'r Rule>],
+    ) -> Option<&'r Rule> {
+        let allow = allowed_by.iter().find_map(|allow| outranking(*allow, rule))?;
+        let script = self.script();
+        let commands = script.commands.iter().zip(allowed_by);
+        let allowed: Vec<_> =
+            commands.filter(|(_, by)| outranking(**by, rule).is_some()).map(|it| it.0).collect();
+        if allowed.len() == script.commands.len() && script.unread.is_none() {
+            return Some(allow);
+        }
+        let holds_for = |text: &str| {
+            let text = [Haystack::new(text)];
+            rule.conditions.iter().filter(|it| is_line(it)).all(|it| it.holds(&text) != Ok(false))
+        };
+        let mut unseen = self.line.as_ref()?.text();
+        let mut rest = String::new();
+        let mut explains_match = false;
+        for command in allowed.iter().map(|it| it.source()).filter(|it| holds_for(it)) {
+            let Some((before, after)) = unseen.split_once(command) else { break };
+            rest.push_str(before);
+            (unseen, explains_match) = (after, true);
+        }
+        (explains_match && !holds_for(&(rest + unseen))).then_some(allow)
+    }
+}
+
+fn is_line(condition: &Condition) -> bool {
+    matches!(condition.field, Field::Command | Field::MainText)
+}
+
+fn outranking<'r>(allow: Option<&'r Rule>, rule: &Rule) -> Option<&'r Rule> {
+    allow.filter(|allow| allow.priority > rule.priority)
+}
+
+fn access(file: File<'_>) -> Access {
+    match file.change {
+        None => Access::Read,
+        Some(change) if change.is_deletion() => Access::Delete,
+        Some(_) => Access::Change,
+    }
+}
+
+impl<'r> Match<'r> {
+    fn new(rule: &'r Rule, file: Option<&Path>) -> Self {
+        Self {
+            rule,
+            files: file.map(Path::to_owned).into_iter().collect(),
+            details: Vec::new(),
+            cancelled_by: None,
+        }
+    }
+
+    fn tools_hold(&self, fields: &Fields<'_>) -> bool {
+        let Some(tools) = &self.rule.tools else { return true };
+        fields.get(&Field::ToolName).iter().any(|name| tools.matches(name.text()))
+    }
+
+    /// A pattern that gives up counts as a match only for a rule that stops things.
+    fn holds(&mut self, condition: &Condition, spellings: &[Haystack<'_>]) -> bool {
+        condition.holds(spellings).unwrap_or_else(|_| {
+            let detail =
+                "The rule's pattern hit its work limit on this text, which counts as a match.";
+            self.note(Evidence { detail: Some(detail.into()) });
+            self.rule.action.stops()
+        })
+    }
+
+    /// Keeps the detail, and says whether more would be worth looking for.
+    fn note(&mut self, evidence: Evidence) -> bool {
+        let Some(detail) = evidence.detail else { return false };
+        let is_new = !self.details.contains(&detail) && self.details.len() < MOST_SHOWN;
+        self.details.extend(is_new.then_some(detail));
+        is_new
+    }
+
+    /// Joins the same rule's match on another file. It stays cancelled only if both are.
+    fn absorb(&mut self, other: Match<'r>) {
+        match (self.cancelled_by, other.cancelled_by) {
+            (Some(_), None) => *self = other,
+            (None, None) => {
+                self.files.extend(other.files);
+                for detail in other.details {
+                    self.note(Evidence { detail: Some(detail) });
+                }
+            }
+            _ => {}
+        }
+    }
+}
