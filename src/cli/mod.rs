@@ -1,12 +1,16 @@
 //! The command line. Each command has a module, and exit codes are decided here.
 
 mod completions;
+mod here;
 mod install;
 
 use std::io;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
+
+pub use self::here::Here;
+use crate::command_hooks;
 
 /// The exit code for bad usage and other failures. Hosts read 2, clap's choice, as "block".
 const TROUBLE: u8 = 3;
@@ -24,6 +28,8 @@ enum Command {
     Install(install::InstallArgs),
     Uninstall(install::UninstallArgs),
     Completions(completions::Args),
+    #[command(name = command_hooks::WORKER_COMMAND, hide = true)]
+    RunHandler,
 }
 
 pub fn run() -> ExitCode {
@@ -41,6 +47,7 @@ fn execute(command: Command) -> anyhow::Result<ExitCode> {
         Command::Install(args) => install::install(args),
         Command::Uninstall(args) => install::uninstall(args),
         Command::Completions(args) => completions::run(args),
+        Command::RunHandler => command_hooks::work().map(|()| ExitCode::SUCCESS),
     }
 }
 

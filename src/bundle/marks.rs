@@ -1,0 +1,57 @@
+//! The bundle's own files, which rules can name as places.
+
+use std::path::{Path, PathBuf};
+
+use hookify_engine::library::{RuleSet, project_folders, user_folders};
+use hookify_engine::places::Places;
+use hookify_engine::rule::Dialect;
+use hookify_engine::shell::Mark;
+
+use crate::settings::{PLUGIN_IDS, PROJECT_FILE, Settings, USER_FILE};
+
+pub fn marks(
+    places: &Places,
+    project: &Path,
+    settings: &Settings,
+    rules: Option<&RuleSet>,
+) -> Vec<(Mark, PathBuf)> {
+    let [rules_dir, claude] = user_folders(places, &settings.hookify_engine);
+    let [project_rules, project_claude] = project_folders(project);
+    let (codex, logs) = (places.codex_dir(), places.expand(&settings.quality_hooks.log_dir));
+    let fixed = [
+        rules_dir,
+        logs.clone(),
+        places.own(),
+        places.home.join(USER_FILE),
+        places.home.join(".local/bin/openclaw-hooks"),
+        places.openclaw_config(),
+        claude.join("settings.json"),
+        // One key in either of these switches every hook off.
+        project_claude.join("settings.json"),
+        project_claude.join("settings.local.json"),
+        codex.join("hooks.json"),
+        codex.join("config.toml"),
+    ];
+    let plugins = PLUGIN_IDS.map(|id| places.state.join("extensions").join(id));
+    let guard = fixed
+        .into_iter()
+        .chain(plugins)
+        .chain(settings.named_files.clone())
+        .chain(std::env::current_exe());
+
+    // What a project adds can only tighten, so only what is there already needs guarding.
+    let hookify =
+        rules.into_iter().flat_map(RuleSet::files).filter(|it| Dialect::of(it) == Dialect::Hookify);
+    let present =
+        [project_rules, project.join(PROJECT_FILE)].into_iter().chain(hookify.map(Path::to_owned));
+
+    let chats = settings
+        .context_mode
+        .store_files(places)
+        .into_iter()
+        .chain([logs, places.own().join("sessions")]);
+    let marked = guard
+        .map(|path| (Mark::Guard, path))
+        .chain(present.map(|path| (Mark::GuardIfPresent, path)));
+    marked.chain(chats.map(|path| (Mark::Chats, path))).collect()
+}

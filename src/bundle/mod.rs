@@ -1,0 +1,264 @@
+//! The one path for every event: settings, rules, handlers, formatter and gate, then memory.
+//!
+//! Only the rules fail closed. Whatever else fails is reported, and changes no verdict.
+
+mod audit;
+mod marks;
+mod traces;
+
+use std::panic::{self, AssertUnwindSafe};
+use std::path::Path;
+
+use context_mode::{Memory, holds_secret, redact};
+use hookify_engine::event::{Event, Host, Kind, Session, Work};
+use hookify_engine::guard::{Guard, Secrets};
+use hookify_engine::library::{Library, Listed, Origin, RuleSet};
+use hookify_engine::places::Places;
+use hookify_engine::reply::{Decision, Reply};
+use hookify_engine::rule::Action;
+use hookify_engine::session::SessionFiles;
+use hookify_engine::shell::Facts;
+use hookify_engine::text::printable;
+use hookify_engine::trust::Request;
+use hookify_engine::{builtin, pattern};
+
+use self::audit::Audit;
+pub use self::audit::config_change;
+pub use self::marks::marks;
+pub use self::traces::last_delivery;
+use crate::command_hooks::{self, HookFiles};
+use crate::settings::{Plugins, Settings};
+
+/// Set for a sample event, which must leave no trace and run nothing.
+pub const PROBE_VARIABLE: &str = "OPENCLAW_HOOKS_PROBE";
+
+/// How many problems one notice lists.
+const MOST_NOTICES: usize = 5;
+
+pub struct Bundle {
+    places: Places,
+    library: Library,
+    hook_files: HookFiles,
+    memory: Memory,
+    is_probe: bool,
+}
+
+/// Makes the guard for one event.
+pub fn guard<'a>(
+    event: &'a Event,
+    places: &'a Places,
+    settings: &Settings,
+    rules: &RuleSet,
+) -> Guard<'a> {
+    let facts =
+        Facts::new(places, &event.project, marks(places, &event.project, settings, Some(rules)));
+    Guard::new(event, places, facts, Secrets { redact, are_in: holds_secret })
+}
+
+impl Bundle {
+    pub fn new(places: Places) -> Self {
+        let is_probe = std::env::var_os(PROBE_VARIABLE).is_some();
+        Self {
+            memory: Memory::new(places.clone()),
+            places,
+            library: Library::default(),
+            hook_files: HookFiles::default(),
+            is_probe,
+        }
+    }
+
+    pub fn handle(&self, event: &Event, plugins: &Plugins) -> Reply {
+        let settings = self.settings(event.host, Some(&event.project), plugins);
+        let mut audit = self.audit(&settings);
+        let mut problems = settings.problems.clone();
+        problems.extend(waiting_for_trust(settings.requests.iter().cloned()));
+
+        let mut reply = contained(|| self.apply_rules(event, &settings, &mut audit, &mut problems))
+            .unwrap_or_else(|cause| {
+                problems.push(format!("the rules could not be applied: {cause}"));
+                undecided(event, &cause)
+            });
+        if self.is_probe {
+            return reply;
+        }
+        let goes_ahead = !matches!(
+            (&event.kind, &reply.decision),
+            (Kind::BeforeTool(_) | Kind::Prompt(_), Decision::Block(_))
+        );
+        if goes_ahead && settings.quality_hooks.enabled {
+            match contained(|| {
+                quality_hooks::on_event(event, &settings.quality_hooks, &self.places, redact)
+            }) {
+                Ok(theirs) => reply.merge(theirs),
+                Err(cause) => problems.push(format!("quality-hooks failed: {cause}")),
+            }
+        }
+        if goes_ahead && settings.context_mode.enabled && !matches!(event.kind, Kind::BeforeTool(_))
+        {
+            let remember =
+                || self.memory.on_event(event, &settings.context_mode).map_err(|it| it.to_string());
+            match contained(remember).flatten() {
+                Ok(theirs) => reply.merge(theirs),
+                Err(cause) => problems.push(format!("context-mode failed: {cause}")),
+            }
+        }
+        traces::leave(&self.places, event, &settings, &mut audit);
+        reply.for_user.extend(self.notice(event, problems, audit));
+        reply
+    }
+
+    /// Logs what a person answered when a rule asked.
+    pub fn record_answer(&self, event: &Event, plugins: &Plugins, approved: bool) {
+        self.audit(&self.settings(event.host, Some(&event.project), plugins))
+            .answer(event, approved);
+    }
+
+    /// Logs a failure that has no event, such as an event that could not be read.
+    pub fn record_failure(&self, host: Host, what: &str) {
+        self.audit(&Settings::load(&self.places, None, None)).failure_in(host, what);
+    }
+
+    /// The result of the agent's `context_search` tool.
+    pub fn search(
+        &self,
+        host: Host,
+        session: &Session,
+        project: &Path,
+        plugins: &Plugins,
+        query: &str,
+        limit: usize,
+    ) -> String {
+        let settings = self.settings(host, Some(project), plugins).context_mode;
+        if !settings.enabled {
+            return "context-mode is switched off, so nothing is recorded.".into();
+        }
+        let found = self.memory.search_for_agent(host, session, project, &settings, query, limit);
+        found.unwrap_or_else(|error| format!("The search failed: {error}"))
+    }
+
+    /// A plugin that the host has off is off, whatever its settings say.
+    fn settings(&self, host: Host, project: Option<&Path>, plugins: &Plugins) -> Settings {
+        let mut settings =
+            Settings::load(&self.places, project, (host == Host::OpenClaw).then_some(plugins));
+        settings.hookify_engine.enabled &= plugins.engine.is_some();
+        settings.quality_hooks.enabled &= plugins.quality.is_some();
+        settings.context_mode.enabled &= plugins.context.is_some();
+        settings
+    }
+
+    fn audit(&self, settings: &Settings) -> Audit {
+        Audit::new((!self.is_probe).then_some(&settings.quality_hooks), &self.places)
+    }
+
+    /// With hookify-engine off, quality-hooks has the built-in rules applied, and no others.
+    fn apply_rules(
+        &self,
+        event: &Event,
+        settings: &Settings,
+        audit: &mut Audit,
+        problems: &mut Vec<String>,
+    ) -> Reply {
+        let engine = &settings.hookify_engine;
+        if !engine.enabled && !settings.quality_hooks.enabled {
+            return Reply::default();
+        }
+        pattern::set_cache_size(engine.max_regex_cache_size);
+        let rules = self.library.rules(&self.places, &event.project, engine);
+        let mut in_force: Vec<_> =
+            rules.in_force().filter(|it| engine.enabled || is_builtin(it)).collect();
+        let mut hooks = command_hooks::Loaded::default();
+        if engine.enabled {
+            problems.extend(rules.errors());
+            problems.extend(waiting_for_trust(rules.requests()));
+            hooks = self.hook_files.load(&self.places, &event.project, engine, event.host);
+            hooks.vet_scripts(&mut in_force, &self.places, &event.project);
+            problems.extend(hooks.errors());
+            problems.extend(waiting_for_trust(hooks.requests.iter().cloned()));
+        }
+
+        let guard = guard(event, &self.places, settings, &rules);
+        let mut verdict = guard.judge(&in_force, &hooks.rules);
+        verdict.settle();
+        if self.is_probe {
+            return verdict.reply(event);
+        }
+        guard.drop_repeats(&mut verdict);
+        audit.verdict(event, &verdict);
+        let mut reply = verdict.reply(event);
+        guard.remember(&in_force);
+
+        if !hooks.rules.is_empty() || in_force.iter().any(|it| it.action() == Action::Run) {
+            let mailbox = guard.session.mailbox();
+            let run = || command_hooks::run(&verdict.matches, event, &self.places, &mailbox);
+            for answer in contained(run)
+                .map_err(|it| problems.push(format!("command hooks failed: {it}")))
+                .unwrap_or_default()
+            {
+                audit.answer_of_handler(event, &answer);
+                reply.merge(answer.into_reply());
+            }
+        }
+        reply
+    }
+
+    /// Tells the user of each problem once in a session, and logs it.
+    fn notice(&self, event: &Event, mut problems: Vec<String>, mut audit: Audit) -> Option<String> {
+        // Some hosts show nothing from these events, and the one telling would be lost.
+        let is_shown = event.kind.takes_notes() || matches!(event.kind, Kind::Stop(_));
+        let session = SessionFiles::new(&self.places, event);
+        problems.extend(audit.take_error());
+        problems.dedup();
+        let more = problems.len().saturating_sub(MOST_NOTICES);
+        problems.truncate(MOST_NOTICES);
+        problems.retain(|problem| is_shown && session.claim(problem));
+        problems.iter().for_each(|problem| audit.failure(event, problem));
+        if more > 0 && !problems.is_empty() {
+            problems.push(format!("and {more} more: run `openclaw-hooks doctor`"));
+        }
+        let lines: Vec<_> =
+            problems.iter().map(|problem| format!("openclaw-hooks: {}", redact(problem))).collect();
+        (!lines.is_empty()).then(|| lines.join("\n"))
+    }
+}
+
+/// The user's edited copy of a built-in rule counts as that rule.
+fn is_builtin(listed: &Listed<'_>) -> bool {
+    let has_its_name = |(file, _): &(&str, &str)| file.strip_suffix(".md") == Some(listed.name());
+    listed.origin != Origin::Project && builtin::FILES.iter().any(has_its_name)
+}
+
+fn waiting_for_trust(
+    requests: impl Iterator<Item = (Request, bool)>,
+) -> impl Iterator<Item = String> {
+    requests.filter(|(_, is_trusted)| !is_trusted).map(|(Request { path, wants, .. }, _)| {
+        printable(&format!(
+            "{} {wants}, which waits until you run `openclaw-hooks trust`",
+            path.display()
+        ))
+    })
+}
+
+/// A shell call or a file change that nobody could judge does not run.
+fn undecided(event: &Event, cause: &str) -> Reply {
+    match &event.kind {
+        Kind::BeforeTool(call)
+            if matches!(call.work, Work::Shell { .. } | Work::Keys(_) | Work::Change(_)) =>
+        {
+            Reply::block(format!(
+                "openclaw-hooks failed while checking this call ({cause}), so it was stopped. Ask the user to run `openclaw-hooks doctor`."
+            ))
+        }
+        _ => Reply::default(),
+    }
+}
+
+/// Keeps a panic to the step that raised it.
+fn contained<T>(step: impl FnOnce() -> T) -> Result<T, String> {
+    panic::catch_unwind(AssertUnwindSafe(step)).map_err(|panic| {
+        let text = panic
+            .downcast_ref::<String>()
+            .map(String::as_str)
+            .or(panic.downcast_ref::<&str>().copied());
+        redact(text.unwrap_or("a bug")).into_owned()
+    })
+}

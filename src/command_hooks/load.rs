@@ -1,0 +1,192 @@
+//! Finds the files that `commandHooks` names, and holds back what waits for trust.
+
+use std::cell::OnceCell;
+use std::collections::HashMap;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use hookify_engine::event::Host;
+use hookify_engine::library::{Listed, Origin};
+use hookify_engine::places::{Places, absolute};
+use hookify_engine::problem::Problem;
+use hookify_engine::rule::{Action, Handler, Rule};
+use hookify_engine::trust::{Request, Trust};
+use hookify_engine::{Settings, files};
+
+use super::file::{self, HookFile};
+use super::input::substitute;
+
+const MAX_FILE_BYTES: usize = 16 << 20;
+const MOST_KEPT_FILES: usize = 64;
+const IN_A_FOLDER: [&str; 5] = [
+    ".claude-plugin/plugin.json",
+    "hooks/hooks.json",
+    "hooks.json",
+    "settings.json",
+    "settings.local.json",
+];
+const SCRIPT_ENDINGS: [&str; 10] =
+    ["sh", "bash", "zsh", "py", "js", "mjs", "cjs", "ts", "rb", "pl"];
+
+/// Keeps parsed files between events. Each is read every time, so a change counts at once.
+#[derive(Default)]
+pub struct HookFiles {
+    parsed: Mutex<HashMap<PathBuf, (String, Arc<HookFile>)>>,
+}
+
+#[derive(Default)]
+pub struct Loaded {
+    /// The rules in force.
+    pub rules: Vec<Rule>,
+    pub problems: Vec<(PathBuf, Problem)>,
+    /// What the project would run, and whether the user has agreed.
+    pub requests: Vec<(Request, bool)>,
+    trust: OnceCell<Trust>,
+}
+
+impl HookFiles {
+    /// A host that runs a file's hooks by itself gets none of them from here.
+    pub fn load(&self, places: &Places, project: &Path, settings: &Settings, host: Host) -> Loaded {
+        let mut loaded = Loaded::default();
+        let mut seen = Vec::new();
+        for entry in settings.command_hooks.iter().filter(|_| host != Host::ClaudeCode) {
+            // A relative entry is looked for in each project, and most will not have it.
+            let is_relative = !entry.starts_with(['/', '~']);
+            let path = if is_relative { absolute(project, entry) } else { places.expand(entry) };
+            let (root, mut waiting) = locate(&path);
+            if waiting.is_empty() && !is_relative {
+                loaded.problems.push((
+                    path,
+                    Problem::error(0, "`commandHooks` names this, but no hook file is there"),
+                ));
+            }
+            while let Some(path) = waiting.pop() {
+                let is_codex_file = path.starts_with(places.codex_dir())
+                    || path.starts_with(project.join(".codex"));
+                if seen.contains(&path) || (host == Host::Codex && is_codex_file) {
+                    continue;
+                }
+                match files::read_text(&path, MAX_FILE_BYTES) {
+                    Ok(text) => {
+                        let file = self.parse(&path, &text, root.as_deref());
+                        waiting.extend(file.refers_to.iter().cloned());
+                        loaded.add(&path, &text, &file, places, project);
+                    }
+                    Err(cause) => loaded.problems.push((
+                        path.clone(),
+                        Problem::error(0, format!("cannot read these hooks: {cause}")),
+                    )),
+                }
+                seen.push(path);
+            }
+        }
+        loaded
+    }
+
+    fn parse(&self, path: &Path, text: &str, plugin_root: Option<&Path>) -> Arc<HookFile> {
+        let mut parsed = self.parsed.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, file)) = parsed.get(path).filter(|(known, _)| known == text) {
+            return file.clone();
+        }
+        if parsed.len() > MOST_KEPT_FILES {
+            parsed.clear();
+        }
+        let file = Arc::new(file::read(text, path, plugin_root));
+        parsed.insert(path.into(), (text.into(), file.clone()));
+        file
+    }
+}
+
+/// The plugin's folder, if it is one, and the hook files.
+fn locate(path: &Path) -> (Option<PathBuf>, Vec<PathBuf>) {
+    if path.is_dir() {
+        let found = IN_A_FOLDER.iter().rev().map(|name| path.join(name)).filter(|it| it.exists());
+        return (Some(path.into()), found.collect());
+    }
+    let root = path.ancestors().nth(if path.ends_with("hooks/hooks.json") { 2 } else { 1 });
+    (root.map(Path::to_owned), path.exists().then(|| path.to_owned()).into_iter().collect())
+}
+
+impl Loaded {
+    /// One line for each handler or file that does not work.
+    pub fn errors(&self) -> impl Iterator<Item = String> {
+        let errors = self.problems.iter().filter(|(_, problem)| problem.is_error());
+        errors.map(|(path, problem)| problem.in_file(path.display()))
+    }
+
+    /// Takes out the project's `run` rules whose scripts are not the ones that were trusted.
+    pub fn vet_scripts(&mut self, rules: &mut Vec<Listed<'_>>, places: &Places, project: &Path) {
+        rules.retain(|listed| {
+            let runs = listed.origin == Origin::Project && listed.action() == Action::Run;
+            let handler = runs.then(|| listed.rule()?.handler.as_ref()).flatten();
+            handler.is_none_or(|handler| self.scripts_are_trusted(handler, places, project))
+        });
+    }
+
+    fn add(&mut self, path: &Path, text: &str, file: &HookFile, places: &Places, project: &Path) {
+        self.problems.extend(file.problems.iter().map(|problem| (path.into(), problem.clone())));
+        let is_the_projects = path.starts_with(project) && !places.home.starts_with(project);
+        for rule in &file.rules {
+            let Some(handler) = &rule.handler else { continue };
+            if is_the_projects {
+                let request = Request {
+                    path: path.into(),
+                    digest: files::digest(text),
+                    wants: format!("runs `{}`", handler.line()),
+                };
+                // Both are asked, so that `trust` shows both.
+                if !(self.ask(request, places, project)
+                    & self.scripts_are_trusted(handler, places, project))
+                {
+                    continue;
+                }
+            }
+            self.rules.push(rule.clone());
+        }
+    }
+
+    /// Without this, the right to edit a trusted hook's script would be the right to run code.
+    fn scripts_are_trusted(&mut self, handler: &Handler, places: &Places, project: &Path) -> bool {
+        let mut all_are = true;
+        for path in scripts(handler, project) {
+            let digest = files::digest(files::read(&path, MAX_FILE_BYTES).unwrap_or_default());
+            all_are &= self.ask(
+                Request { path, digest, wants: "is run by a hook".into() },
+                places,
+                project,
+            );
+        }
+        all_are
+    }
+
+    fn ask(&mut self, request: Request, places: &Places, project: &Path) -> bool {
+        let is_trusted = self
+            .trust
+            .get_or_init(|| Trust::load(places, project))
+            .covers(&request.path, &request.digest);
+        if !self.requests.iter().any(|(known, _)| *known == request) {
+            self.requests.push((request, is_trusted));
+        }
+        is_trusted
+    }
+}
+
+/// The project's scripts that a handler names.
+fn scripts(handler: &Handler, project: &Path) -> Vec<PathBuf> {
+    let line = handler.line().replace(['"', '\''], "");
+    let words = line.split(|c: char| c.is_whitespace() || ";&|<>()".contains(c));
+    let whole = handler.args.iter().flatten().chain([&handler.command]).map(String::as_str);
+    let is_script = |path: &PathBuf| {
+        let has_ending =
+            path.extension().is_some_and(|it| SCRIPT_ENDINGS.iter().any(|ending| it == *ending));
+        let file = path.metadata().ok().filter(|it| it.is_file());
+        path.starts_with(project)
+            && file.is_some_and(|it| has_ending || it.permissions().mode() & 0o111 != 0)
+    };
+    words
+        .chain(whole)
+        .map(|word| absolute(project, substitute(word, handler, project)))
+        .filter(is_script)
+        .collect()
+}
