@@ -2,7 +2,9 @@
 
 mod completions;
 mod here;
+mod hook;
 mod install;
+mod serve;
 
 use std::io;
 use std::process::ExitCode;
@@ -30,9 +32,15 @@ enum Command {
     Completions(completions::Args),
     #[command(name = command_hooks::WORKER_COMMAND, hide = true)]
     RunHandler,
+    Hook(hook::Args),
+    #[command(hide = true)]
+    Serve(serve::Args),
 }
 
 pub fn run() -> ExitCode {
+    if let Some(args) = hook::Args::from_host() {
+        return hook::run(args).unwrap_or_else(|error| report(&error));
+    }
     match Cli::try_parse() {
         Ok(cli) => execute(cli.command).unwrap_or_else(|error| report(&error)),
         Err(usage) => {
@@ -48,6 +56,8 @@ fn execute(command: Command) -> anyhow::Result<ExitCode> {
         Command::Uninstall(args) => install::uninstall(args),
         Command::Completions(args) => completions::run(args),
         Command::RunHandler => command_hooks::work().map(|()| ExitCode::SUCCESS),
+        Command::Hook(args) => hook::run(args),
+        Command::Serve(args) => serve::run(args),
     }
 }
 

@@ -1,5 +1,10 @@
 //! The adapters: only they know a host's JSON, tool names and quirks.
 
+pub mod claude;
+pub mod openclaw;
+
+mod common;
+mod json;
 mod registration;
 
 pub use registration::{Registration, registration};

@@ -1,0 +1,122 @@
+//! The protocol between the shim and `serve`: one JSON request a line, one answer a line.
+
+use std::path::{Path, PathBuf};
+
+use hookify_engine::event::{Event, Host, Kind, Session};
+use hookify_engine::places::{Places, absolute};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::policy::ToolPolicy;
+use crate::host::json::Object;
+use crate::settings::Plugins;
+
+/// Raise it, here and in `shim/child.js`, when an older peer would misread a line.
+pub const PROTOCOL: u32 = 1;
+
+#[derive(Deserialize)]
+pub struct Request {
+    pub id: u64,
+    /// OpenClaw's name for the hook, or `middleware`, `approval` or `context_search`.
+    pub hook: String,
+    /// The host's event, less its bulk.
+    pub event: Object,
+    pub origin: Origin,
+    /// The inline config of each plugin that the host called for this event.
+    #[serde(with = "PluginsById")]
+    pub plugins: Plugins,
+    /// From the earlier hooks of this tool call, for the model.
+    #[serde(default)]
+    pub notes: Vec<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(remote = "Plugins")]
+struct PluginsById {
+    #[serde(rename = "hookify-engine")]
+    engine: Option<Object>,
+    #[serde(rename = "openclaw-quality-hooks")]
+    quality: Option<Object>,
+    #[serde(rename = "context-mode")]
+    context: Option<Object>,
+}
+
+/// The gateway, agent and session that an event comes from.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Origin {
+    /// Differs with each start of the host, but not when only the child restarts.
+    pub gateway: String,
+    pub agent_id: String,
+    pub session_key: String,
+    pub session_id: String,
+    pub run_id: Option<String>,
+    trigger: Option<String>,
+    workspace: Option<PathBuf>,
+    cwd: Option<PathBuf>,
+    sandboxed: bool,
+    /// The host's own word on this turn's tools, once it has given it.
+    may_exec: Option<bool>,
+    tool_policies: Vec<ToolPolicy>,
+}
+
+impl Origin {
+    pub fn event(&self, places: &Places, kind: Kind) -> Event {
+        let (project, cwd) = (self.project(places), self.cwd(places));
+        Event {
+            host: Host::OpenClaw,
+            session: self.session(),
+            project,
+            cwd,
+            transcript: None,
+            kind,
+        }
+    }
+
+    pub fn session(&self) -> Session {
+        let denied = self.may_exec == Some(false) || ToolPolicy::deny_exec(&self.tool_policies);
+        Session {
+            key: self.session_key.clone(),
+            id: self.session_id.clone(),
+            run_id: self.run_id.clone(),
+            confined: self.sandboxed || denied,
+        }
+    }
+
+    pub fn project(&self, places: &Places) -> PathBuf {
+        absolute(&places.state, self.workspace.as_deref().unwrap_or(Path::new("workspace")))
+    }
+
+    pub fn cwd(&self, places: &Places) -> PathBuf {
+        self.cwd.clone().unwrap_or_else(|| self.project(places))
+    }
+
+    pub fn is_subagent(&self) -> bool {
+        self.session_key.split(':').nth(2) == Some("subagent")
+    }
+
+    /// A turn that the host starts for its own upkeep, which is nobody's request.
+    pub fn is_chore(&self) -> bool {
+        matches!(self.trigger.as_deref(), Some("heartbeat" | "memory"))
+    }
+}
+
+#[derive(Default, Serialize)]
+pub struct Answer {
+    pub id: u64,
+    /// What the hook returns to the host.
+    #[serde(skip_serializing_if = "Value::is_null")]
+    pub result: Value,
+    /// For the model, with this tool call's result.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
+    /// For a person.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub notices: Vec<String>,
+    /// The whole reason for asking, which the shim hands back with the person's answer.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub asked: Option<String>,
+    /// Why the request could not be read.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error: Option<String>,
+}
