@@ -1,7 +1,6 @@
 // The long-lived `openclaw-hooks serve` process, and the JSON Lines spoken with it.
 import { spawn } from "node:child_process";
 import { statSync } from "node:fs";
-import { createInterface } from "node:readline";
 
 /** The version of the requests and answers. A child that does not speak it exits and says so. */
 export const PROTOCOL = 1;
@@ -48,7 +47,13 @@ class Process {
     child.on("close", (code, signal) => this.#die(`it ended with ${signal ?? code}${this.#lastWords}`));
     child.stdin.on("error", () => {}); // A closed pipe is reported by "close".
     child.stderr.on("data", (words) => (this.#lastWords = `: ${String(words).trim().slice(0, 500)}`));
-    createInterface({ input: child.stdout }).on("line", (line) => this.#receive(line));
+    // Not node:readline, which also splits at U+2028, a character that JSON may hold as it is.
+    let unfinished = "";
+    child.stdout.setEncoding("utf8").on("data", (text) => {
+      const lines = (unfinished + text).split("\n");
+      unfinished = lines.pop() ?? "";
+      for (const line of lines) this.#receive(line);
+    });
     child.unref();
     for (const pipe of child.stdio) /** @type {import("node:net").Socket} */ (pipe).unref();
   }

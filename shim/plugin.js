@@ -12,7 +12,14 @@ import { Child, PROTOCOL } from "./child.js";
  * @typedef {Record<string, object>} Plugins The inline config of each plugin that is on.
  * @typedef {{ copy: Copy, plugins: Plugins, ctx: Fields }} Scene Who is asking, and for whom.
  * @typedef {{ plugins: Plugins, toolKind?: string, notes?: string[], refused?: boolean, reported?: boolean }} Call
- * @typedef {{ workspace?: string, cwd?: string, mayExec?: boolean, observed?: Promise<unknown> }} Session
+ *
+ * @typedef {object} Session
+ * @property {string} [workspace]
+ * @property {string} [cwd]
+ * @property {boolean} [mayExec]
+ * @property {Promise<unknown>} [observed] The latest hook that the host did not wait for.
+ * @property {string[]} [notices] For the owner, who has not seen them yet.
+ * @property {string} [privateRun] The turn, if only the owner reads its reply.
  *
  * @typedef {object} Shared
  * @property {string} gateway
@@ -26,7 +33,10 @@ import { Child, PROTOCOL } from "./child.js";
 const PATIENCE_MS = 60_000;
 const HOST_PATIENCE_MS = PATIENCE_MS + 10_000;
 const PRIORITY = 1000;
+/** The order in which the plugins are called. The host names the last as the author of a verdict. */
+const ORDER = ["context-mode", "openclaw-quality-hooks", "hookify-engine"];
 const MAX_REMEMBERED = 2000;
+const MAX_NOTICES = 5;
 /** Calls that are stopped when there is no verdict, unless context-mode is the only plugin on. */
 const GUARDED_TOOLS = new Set(["exec", "process", "write", "edit", "apply_patch"]);
 
@@ -40,9 +50,10 @@ export function definePlugin(id, description) {
       const copy = { id, api, shared: sharedState(api) };
       onEach(copy, "before_tool_call", beforeToolCall);
       onEach(copy, "after_tool_call", afterToolCall);
-      for (const hook of ["before_prompt_build", "before_agent_run", "before_agent_finalize"]) {
-        onEach(copy, hook, (scene, event) => decide(scene, hook, event));
-      }
+      onEach(copy, "before_prompt_build", beforePromptBuild);
+      onEach(copy, "before_agent_run", beforeAgentRun);
+      onEach(copy, "before_agent_finalize", (scene, event) => decide(scene, "before_agent_finalize", event));
+      onEach(copy, "reply_payload_sending", addNotices);
       for (const hook of ["session_start", "session_end", "before_compaction", "after_compaction", "agent_end"]) {
         onEach(copy, hook, (scene, event) => observe(scene, hook, withoutHistory(event)));
       }
@@ -93,8 +104,9 @@ function onEach(copy, hook, handler) {
     if (roll.length === 0) rolls.delete(key);
     return handler({ copy, plugins: configsOf(present), ctx }, event);
   };
-  copy.api.on(hook, answerRoll, { priority: PRIORITY + 1 });
-  copy.api.on(hook, act, { priority: PRIORITY, timeoutMs: HOST_PATIENCE_MS });
+  const priority = PRIORITY - ORDER.indexOf(copy.id);
+  copy.api.on(hook, answerRoll, { priority: priority + ORDER.length });
+  copy.api.on(hook, act, { priority, timeoutMs: HOST_PATIENCE_MS });
 }
 
 /** @param {Scene} scene @param {Fields} event */
@@ -133,7 +145,6 @@ async function middleware(copy, event, ctx = {}) {
   call.reported = true;
   const scene = { copy, plugins: call.plugins, ctx };
   const session = sessionOf(scene);
-  session.cwd = event.cwd;
   const fields = outcome(call, event, event.args);
   const answer = await send(scene, "middleware", fields, { notes: call.notes, after: session.observed });
   const notes = answer.error ? call.notes : answer.notes;
@@ -165,10 +176,29 @@ function outcome({ toolKind, refused }, { toolName, toolCallId, result, error, i
 
 /** A hook whose result the host awaits. @param {Scene} scene @param {string} hook @param {Fields} event */
 async function decide(scene, hook, event) {
-  const session = sessionOf(scene);
-  const { workspaceDir = session.workspace } = scene.ctx;
-  if (workspaceDir !== session.workspace) Object.assign(session, { workspace: workspaceDir, cwd: undefined });
-  return (await send(scene, hook, withoutHistory(event), { after: session.observed })).result;
+  return (await send(scene, hook, withoutHistory(event), { after: sessionOf(scene).observed })).result;
+}
+
+/** Remembers the turn's folders, which tool hooks do not carry. @param {Scene} scene @param {Fields} event */
+function beforePromptBuild(scene, event) {
+  const { agentId, sessionKey, workspaceDir } = scene.ctx;
+  const stored = sessionKey && scene.copy.api.runtime.agent.session?.getSessionEntry({ agentId, sessionKey });
+  Object.assign(sessionOf(scene), { workspace: workspaceDir, cwd: stored?.spawnedCwd });
+  return decide(scene, "before_prompt_build", event);
+}
+
+/** Notices name the owner's files, so no one else may read them. @param {Scene} scene @param {Fields} event */
+function beforeAgentRun(scene, event) {
+  const isShared = /:(group|channel|room):/.test(sessionKeyOf(scene.ctx));
+  sessionOf(scene).privateRun = event.senderIsOwner && !isShared ? scene.ctx.runId : undefined;
+  return decide(scene, "before_agent_run", event);
+}
+
+/** Few people read the log, so notices also go under the reply. @param {Scene} scene @param {Fields} event */
+function addNotices(scene, { kind, runId, payload }) {
+  const { notices, privateRun } = sessionOf(scene);
+  if (kind !== "final" || !privateRun || privateRun !== runId || !payload?.text || !notices?.length) return undefined;
+  return { payload: { ...payload, text: [payload.text, ...notices.splice(0)].join("\n\n") } };
 }
 
 /**
@@ -217,7 +247,7 @@ function searchTool(copy, ctx) {
  * @param {{ notes?: string[], after?: Promise<unknown> }} [options] @returns {Promise<Answer>}
  */
 async function send(scene, hook, event, { notes, after } = {}) {
-  const { api, shared } = scene.copy;
+  const { shared } = scene.copy;
   const deadline = performance.now() + PATIENCE_MS;
   try {
     if (after) await after;
@@ -226,13 +256,21 @@ async function send(scene, hook, event, { notes, after } = {}) {
       deadline,
     );
     if (answer.error) throw new Error(answer.error);
-    for (const notice of answer.notices ?? []) api.logger.warn(`openclaw-hooks: ${notice}`);
+    for (const notice of answer.notices ?? []) tellUser(scene, notice);
     return answer;
   } catch (cause) {
     const error = cause instanceof Error ? cause.message : String(cause);
-    api.logger.error(`openclaw-hooks: ${hook} failed: ${error}. Run \`openclaw-hooks doctor\`.`);
+    tellUser(scene, `An event went unchecked or was stopped: ${error}. Run \`openclaw-hooks doctor\`.`);
     return { error };
   }
+}
+
+/** @param {Scene} scene @param {string} notice */
+function tellUser(scene, notice) {
+  const text = `[openclaw-hooks] ${notice}`;
+  scene.copy.api.logger.warn(text);
+  const session = sessionOf(scene);
+  session.notices = [...new Set(session.notices).add(text)].slice(-MAX_NOTICES);
 }
 
 /** Tool hooks carry no folder, and some compaction hooks nothing but the session key. @param {Scene} scene */
@@ -243,6 +281,7 @@ function origin(scene) {
   const sessionKey = sessionKeyOf(scene.ctx);
   const agentId = scene.ctx.agentId ?? /^agent:([^:]+):/.exec(sessionKey)?.[1] ?? "main";
   const config = runtime.config?.current() ?? loadedConfig;
+  const agent = config?.agents?.entries?.[agentId];
   return {
     gateway: scene.copy.shared.gateway,
     agentId,
@@ -251,10 +290,10 @@ function origin(scene) {
     runId,
     trigger,
     workspace: workspaceDir ?? session.workspace ?? runtime.agent.resolveAgentWorkspaceDir(config, agentId),
-    cwd: session.cwd,
+    cwd: session.cwd ?? agent?.cwd ?? config?.agents?.defaults?.cwd,
     sandboxed: runtime.sandbox?.resolveWorkspaceAuthority({ config, agentId, sessionKey }).sandboxed,
     mayExec: session.mayExec,
-    toolPolicies: [config?.tools, config?.agents?.entries?.[agentId]?.tools].filter(Boolean).map(toolPolicy),
+    toolPolicies: [config?.tools, agent?.tools].filter(Boolean).map(toolPolicy),
   };
 }
 
@@ -264,7 +303,7 @@ function toolPolicy({ profile, allow, alsoAllow, deny, exec }) {
 }
 
 /** @param {Fields} event */
-function withoutHistory({ prompt, currentUserMessage, lastAssistantMessage, stopHookActive, reason, messages }) {
+function withoutHistory({ prompt, currentUserMessage, lastAssistantMessage, stopHookActive, reason, error, messages }) {
   // Some runtimes put rebuilt history into `prompt`, and give the request apart.
   return {
     prompt: currentUserMessage ?? prompt,
@@ -272,6 +311,7 @@ function withoutHistory({ prompt, currentUserMessage, lastAssistantMessage, stop
     stopHookActive,
     reason,
     hasHistory: messages?.length > 0,
+    failed: Boolean(error) || messages?.at(-1)?.stopReason === "error",
   };
 }
 

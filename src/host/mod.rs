@@ -7,4 +7,4 @@ mod common;
 mod json;
 mod registration;
 
-pub use registration::{Registration, registration};
+pub use registration::registration;

@@ -1,6 +1,6 @@
 //! What the tools of Claude Code and Codex do, and how they report the outcome.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use hookify_engine::change::{FileChange, Replacement};
 use hookify_engine::event::{Event, Host, Kind, Outcome, TaskChange, TaskState, ToolCall, Work};
@@ -114,16 +114,25 @@ fn output_text(response: Value) -> String {
     if parts.is_empty() { Value::Object(object).to_string() } else { lines(parts) }
 }
 
-/// The file changes of `apply_patch <<EOF` in a shell command, which Codex applies like a call of
-/// its patch tool. The command is judged as well, since more may stand around the patch.
+/// The file changes of an `apply_patch` among the commands of a shell call. Codex puts that
+/// program on the PATH, and raises an event for the patch only if the call is nothing else.
 pub fn patch_through_shell(event: &Event) -> Option<Event> {
     let call = event.tool_call().filter(|_| event.host == Host::Codex)?;
     let Work::Shell { command, .. } = &call.work else { return None };
     let (opening, _) = command.split_once("*** Begin Patch")?;
-    let (before, _) = opening.rsplit_once("apply_patch").or(opening.rsplit_once("applypatch"))?;
-    let folder = before.trim().strip_prefix("cd ").and_then(|rest| rest.strip_suffix("&&"));
-    let cwd = absolute(&event.cwd, folder.unwrap_or(".").trim().trim_matches(['\'', '"']));
+    let (before, input) = opening.rsplit_once("apply_patch")?;
     let text = &command[opening.len()..];
+    let earlier: Vec<_> = before.split(['&', ';', '\n']).map(str::trim).collect();
+    let after = text.split_once("*** End Patch").map_or("", |(_, after)| after);
+    let leads =
+        matches!(earlier[..], [""]) || matches!(earlier[..], [cd, "", ""] if cd.starts_with("cd "));
+    if leads && input.trim_start().starts_with("<<") && after.split_whitespace().count() <= 1 {
+        return None;
+    }
+    let folders = earlier.iter().filter_map(|command| command.strip_prefix("cd "));
+    let enter =
+        |cwd: PathBuf, folder: &str| absolute(&cwd, folder.trim().trim_matches(['\'', '"']));
+    let cwd = folders.fold(event.cwd.clone(), enter);
     let call = ToolCall {
         id: format!("{}:patch", call.id),
         name: "apply_patch".into(),

@@ -7,7 +7,7 @@ use hookify_engine::reply::Decision;
 use hookify_engine::text::{printable, shorten};
 use serde_json::json;
 
-use super::{Exchange, all_text, tools};
+use super::{Exchange, add_new, all_text, tools};
 use crate::host::common::{paragraphs, permission_needed, unapproved};
 use crate::host::json::Fields;
 
@@ -64,8 +64,8 @@ impl Exchange<'_> {
 
     pub(super) fn deliver_with_result(&mut self) {
         let notes = self.after_call();
-        self.answer.notes = self.with_chat(|chat, _| mem::take(&mut chat.parked));
-        self.answer.notes.extend(notes);
+        let parked = self.with_chat(|chat, _| mem::take(&mut chat.parked));
+        add_new(&mut self.answer.notes, parked.into_iter().chain(notes));
     }
 
     /// For a call that the middleware did not see: one nested in code mode or in `tool_call`.

@@ -142,6 +142,15 @@ fn all_text(reply: Reply) -> Vec<String> {
     objection(reply.decision).into_iter().chain(reply.for_model).collect()
 }
 
+/// A call and the calls nested in it may earn the same note, which the model needs only once.
+fn add_new(notes: &mut Vec<String>, more: impl IntoIterator<Item = String>) {
+    for note in more {
+        if !notes.contains(&note) {
+            notes.push(note);
+        }
+    }
+}
+
 /// Only a tool call can wait for approval, so elsewhere asking is blocking.
 fn objection(decision: Decision) -> Option<String> {
     match decision {

@@ -53,7 +53,8 @@ pub struct Origin {
     pub run_id: Option<String>,
     trigger: Option<String>,
     workspace: Option<PathBuf>,
-    cwd: Option<PathBuf>,
+    /// Where tools run, if the agent or the session has a folder apart from its workspace.
+    cwd: Option<String>,
     sandboxed: bool,
     /// The host's own word on this turn's tools, once it has given it.
     may_exec: Option<bool>,
@@ -88,7 +89,8 @@ impl Origin {
     }
 
     pub fn cwd(&self, places: &Places) -> PathBuf {
-        self.cwd.clone().unwrap_or_else(|| self.project(places))
+        let cwd = self.cwd.as_deref().map(|cwd| places.expand_home(cwd.trim()));
+        absolute(&self.project(places), cwd.unwrap_or_default())
     }
 
     pub fn is_subagent(&self) -> bool {

@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::chat::{Chat, Restart, Turn};
 use super::request::Request;
-use super::{Exchange, all_text, objection};
+use super::{Exchange, add_new, all_text, objection};
 use crate::host::common::paragraphs;
 use crate::host::json::Fields;
 
@@ -52,23 +52,17 @@ impl Exchange<'_> {
     fn take_prompt(&mut self) -> Result<Vec<String>, String> {
         let start_notes = self.start_session();
         let is_chore = self.request.origin.is_chore();
-        let kind = if self.with_chat(begin_turn) && !is_chore {
-            Kind::Prompt(self.request.event.take_text("prompt"))
-        } else {
-            Kind::Continuation
-        };
-        let reply = self.raise(kind);
+        // It is empty when a turn only delivers news, such as a subagent's result.
+        let prompt = self.request.event.take_text("prompt");
+        let is_request = self.with_chat(begin_turn) && !is_chore && !prompt.is_empty();
+        let reply = self.raise(if is_request { Kind::Prompt(prompt) } else { Kind::Continuation });
         if let Some(refusal) = objection(reply.decision) {
             self.with_chat(|chat, _| chat.turn.refusal = Some(refusal.clone()));
             return Err(refusal);
         }
         Ok(self.with_chat(|chat, _| {
             let parked = if is_chore { Vec::new() } else { mem::take(&mut chat.parked) };
-            for note in parked.into_iter().chain(reply.for_model) {
-                if !chat.turn.notes.contains(&note) {
-                    chat.turn.notes.push(note);
-                }
-            }
+            add_new(&mut chat.turn.notes, parked.into_iter().chain(reply.for_model));
             let start_notes = start_notes.unwrap_or_else(|| chat.start_notes.clone());
             [start_notes, chat.turn.notes.clone()].concat()
         }))
@@ -81,7 +75,11 @@ impl Exchange<'_> {
     }
 
     pub(super) fn end_turn(&mut self) {
-        // The host does not finalize a turn that failed, was aborted or ended in silence.
+        // This comes after every attempt, and the host may compact and retry one that failed.
+        if self.request.event.flag("failed") {
+            return;
+        }
+        // The host does not finalize a turn that was aborted or ended in silence.
         let unseen = self.with_chat(|Chat { turn, .. }, request| {
             let ends = turn.run_id == request.origin.run_id && mem::take(&mut turn.running);
             ends && turn.stops == 0 && turn.refusal.is_none()
