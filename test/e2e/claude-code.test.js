@@ -1,0 +1,85 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { checkRules, on, recordEvents, withRule } from "./every-host.js";
+import { ClaudeCode, Home, textIn } from "./harness/index.js";
+
+const shell = (command) => ({ tool: "Bash", args: { command } });
+
+async function start(t, prepare = () => {}) {
+  const home = new Home().install("claude-code");
+  const prepared = prepare(home);
+  const host = await ClaudeCode.start(home);
+  t.after(() => host.stop().then(() => home.discard()));
+  return { home, host, prepared };
+}
+
+test("rules in Claude Code", async (t) => {
+  const { home, host } = await start(t);
+  const write = (path, content) => ({ tool: "Write", args: { file_path: home.path(path), content } });
+  await checkRules(t, home, host, { shell, write });
+
+  await t.test("a note that is too long for the host is cut, not replaced by a preview", async () => {
+    home.rule(
+      "long",
+      { event: "bash", action: "warn", ...on("command", "long") },
+      `${"字".repeat(9000)}END-OF-9000${"😀".repeat(9000)}`,
+    );
+    assert.match((await host.turn("go", [shell("echo long")])).last, /END-OF-9000/);
+  });
+
+  await t.test("a lone surrogate in a call does not change the verdict", async () => {
+    const canary = home.canary();
+    const turn = await host.turn("go", [shell(`${canary.command} # \ud83d`), shell("touch fine # \ud83d")]);
+    assert.match(turn.results[0], /block-dangerous-rm/);
+    assert(canary.alive() && home.exists("fine"));
+  });
+
+  await t.test("the user reads a stop warning and hears of a broken rule, and the model does not", async () => {
+    const broken = home.write("~/.openclaw/rules/broken.md", "---\nevent: bash\npattern: (\n---\n");
+    const warn = { event: "stop", action: "warn", ...on("user_prompt", "go") };
+    const turn = await withRule(home, "for-user", warn, () => host.turn("go"));
+    home.remove(broken);
+    for (const notice of [/broken\.md/, /WHY-for-user/]) {
+      assert.match(textIn(turn.output), notice);
+      assert.doesNotMatch(turn.last, notice);
+    }
+  });
+
+  await t.test("without the executable, a call is stopped", async () => {
+    home.remove("~/.openclaw/openclaw-hooks/bin/openclaw-hooks");
+    await host.turn("go", [shell("touch unguarded")]);
+    assert(!home.exists("unguarded"));
+  });
+});
+
+test("Claude Code's events", async (t) => {
+  const { host, prepared: newEvents } = await start(t, (home) => {
+    home.rule("hello", { event: "session_start", action: "warn" }, "WHY-hello");
+    return recordEvents(home);
+  });
+  const first = await host.turn("go", [shell("true"), shell("false")]);
+  assert.match(first.first, /WHY-hello/);
+  const calls = ["PreToolUse", "PostToolUse", "PreToolUse", "PostToolUseFailure"];
+  assert.deepEqual(newEvents(), ["SessionStart startup", "UserPromptSubmit", ...calls, "Stop"]);
+
+  const task = {
+    description: "Look",
+    prompt: "Look around",
+    subagent_type: "general-purpose",
+    run_in_background: false,
+  };
+  await host.turn("delegate", [{ tool: "Agent", args: task }]);
+  assert.deepEqual(newEvents(), [
+    "UserPromptSubmit",
+    "PreToolUse",
+    "SubagentStart",
+    "SubagentStop",
+    "PostToolUse",
+    "Stop",
+  ]);
+
+  await host.compact();
+  assert.deepEqual(newEvents(), ["PreCompact manual", "SessionStart compact", "PostCompact manual"]);
+  await host.stop();
+  assert.deepEqual(newEvents(), ["SessionEnd other"]);
+});

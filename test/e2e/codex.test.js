@@ -1,0 +1,78 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { checkRules, count, on, recordEvents, withRule } from "./every-host.js";
+import { Codex, Home } from "./harness/index.js";
+
+const shell = (cmd, more) => ({ tool: "exec_command", args: { cmd, ...more } });
+const patch = (path, text) => `*** Begin Patch\n*** Add File: ${path}\n+${text}\n*** End Patch\n`;
+const write = (path, text) => ({ tool: "apply_patch", args: patch(path, text) });
+
+async function start(t, options) {
+  const home = new Home().install("codex");
+  const host = await Codex.start(home, options);
+  t.after(() => {
+    host.stop();
+    home.discard();
+  });
+  return { home, host };
+}
+
+test("rules in Codex", async (t) => {
+  const { home, host } = await start(t);
+  await checkRules(t, home, host, { shell, write });
+
+  await t.test("a command is judged in its workdir", async () => {
+    const canary = home.canary();
+    const turn = await host.turn("go", [shell("rm -r ../.git", { workdir: "sub" })]);
+    assert.match(turn.results[0], /block-dangerous-rm/);
+    assert(canary.alive());
+  });
+
+  await t.test("a patch sent through the shell is judged once, as a file change", async () => {
+    const through = (path, before, after = "") =>
+      shell(`${before}apply_patch <<'EOF'\n${patch(path, "x")}EOF\n${after}`);
+    const steps = [
+      through("sub/p1", ""),
+      through("p2", "cd sub && "),
+      through("p3", "true; cd sub\n"),
+      through("sub/p4", "", "true"),
+    ];
+    const made = () => ["p1", "p2", "p3", "p4"].filter((name) => home.exists(`sub/${name}`)).length;
+    const rule = (action) => ({ event: "file", action, ...on("file_path", "sub/p") });
+    await withRule(home, "no-patch", rule("block"), () => host.turn("go", steps));
+    assert.equal(made(), 0);
+    const warned = await withRule(home, "patched", rule("warn"), () => host.turn("go", steps));
+    assert.equal(made(), 4);
+    assert.equal(count(warned.last, "WHY-patched"), 4);
+  });
+
+  await t.test("without the executable, a call is stopped", async () => {
+    home.remove("~/.openclaw/openclaw-hooks/bin/openclaw-hooks");
+    await host.turn("go", [shell("touch unguarded")]);
+    assert(!home.exists("unguarded"));
+  });
+});
+
+test("Codex skips the hooks until the user trusts them", async (t) => {
+  const { home, host } = await start(t, { trustHooks: false });
+  home.rule("none", { event: "bash", action: "block", ...on("command", "touch") }, "No.");
+  await host.turn("go", [shell("touch unguarded")]);
+  assert(home.exists("unguarded"));
+});
+
+test("Codex's events", async (t) => {
+  const { home, host } = await start(t);
+  home.rule("hello", { event: "session_start", action: "warn" }, "WHY-hello");
+  const newEvents = recordEvents(home);
+  const first = await host.turn("go", [shell("false")]);
+  assert.match(first.first, /WHY-hello/);
+  const [call, end] = [
+    ["UserPromptSubmit", "PreToolUse", "PostToolUse"],
+    ["Stop", "SessionEnd other"],
+  ];
+  assert.deepEqual(newEvents(), ["SessionStart startup", ...call, ...end]);
+
+  await host.turn("go on", [{ ...shell("true"), inputTokens: 900_000 }]);
+  const compaction = ["PreCompact auto", "PostCompact auto", "SessionStart compact"];
+  assert.deepEqual(newEvents(), ["SessionStart resume", ...call, ...compaction, ...end]);
+});
