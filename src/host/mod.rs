@@ -3,8 +3,10 @@
 pub mod claude;
 pub mod openclaw;
 
+mod abilities;
 mod common;
 mod json;
 mod registration;
 
-pub use registration::registration;
+pub use abilities::cannot;
+pub use registration::{Registration, registration};

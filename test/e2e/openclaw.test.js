@@ -95,9 +95,9 @@ async function checkPeople(t, home, host) {
   await t.test("a person refuses or approves, and the answer is audited", async () => {
     await withRule(home, "decide", ask, async () => {
       const [asked] = await host.approving("deny", () => host.turn("go", [shell("touch decided")]));
-      assert.match(asked.description, /touch decided[^]*WHY-decide/);
+      assert.match(asked.description, /touch decided.*WHY-decide/s);
       assert(!home.exists("decided"));
-      assert.match((await host.turn("why?")).first, /WHY-decide[^]*they refused/);
+      assert.match((await host.turn("why?")).first, /WHY-decide.*they refused/s);
       await host.approving("allow-once", () => host.turn("go", [shell("touch decided")]));
       assert(home.exists("decided"));
     });
