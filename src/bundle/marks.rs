@@ -45,11 +45,11 @@ pub fn marks(
     let present =
         [project_rules, project.join(PROJECT_FILE)].into_iter().chain(hookify.map(Path::to_owned));
 
-    let chats = settings
-        .context_mode
-        .store_files(places)
-        .into_iter()
-        .chain([logs, places.own().join("sessions")]);
+    let chats = settings.context_mode.store_files(places).into_iter().chain([
+        logs,
+        places.own().join("sessions"),
+        places.own().join("chats-v1"),
+    ]);
     let marked = guard
         .map(|path| (Mark::Guard, path))
         .chain(present.map(|path| (Mark::GuardIfPresent, path)));

@@ -48,10 +48,9 @@ pub fn guard<'a>(
     event: &'a Event,
     places: &'a Places,
     settings: &Settings,
-    rules: &RuleSet,
+    rules: Option<&RuleSet>,
 ) -> Guard<'a> {
-    let facts =
-        Facts::new(places, &event.project, marks(places, &event.project, settings, Some(rules)));
+    let facts = Facts::new(places, &event.project, marks(places, &event.project, settings, rules));
     Guard::new(event, places, facts, Secrets { redact, are_in: holds_secret })
 }
 
@@ -150,7 +149,6 @@ impl Bundle {
         Audit::new((!self.is_probe).then_some(&settings.quality_hooks), &self.places)
     }
 
-    /// With hookify-engine off, quality-hooks has the built-in rules applied, and no others.
     fn apply_rules(
         &self,
         event: &Event,
@@ -164,8 +162,7 @@ impl Bundle {
         }
         pattern::set_cache_size(engine.max_regex_cache_size);
         let rules = self.library.rules(&self.places, &event.project, engine);
-        let mut in_force: Vec<_> =
-            rules.in_force().filter(|it| engine.enabled || is_builtin(it)).collect();
+        let mut in_force = in_force(&rules, settings);
         let mut hooks = command_hooks::Loaded::default();
         if engine.enabled {
             problems.extend(rules.errors());
@@ -176,7 +173,7 @@ impl Bundle {
             problems.extend(waiting_for_trust(hooks.requests.iter().cloned()));
         }
 
-        let guard = guard(event, &self.places, settings, &rules);
+        let guard = guard(event, &self.places, settings, Some(&rules));
         let mut verdict = guard.judge(&in_force, &hooks.rules);
         verdict.settle();
         if self.is_probe {
@@ -219,6 +216,15 @@ impl Bundle {
             problems.iter().map(|problem| format!("openclaw-hooks: {}", redact(problem))).collect();
         (!lines.is_empty()).then(|| lines.join("\n"))
     }
+}
+
+pub fn in_force<'r>(rules: &'r RuleSet, settings: &Settings) -> Vec<Listed<'r>> {
+    rules.in_force().filter(|listed| applies(listed, settings)).collect()
+}
+
+/// With hookify-engine off, quality-hooks has the built-in rules applied, and no others.
+pub fn applies(listed: &Listed<'_>, settings: &Settings) -> bool {
+    settings.hookify_engine.enabled || (settings.quality_hooks.enabled && is_builtin(listed))
 }
 
 /// The user's edited copy of a built-in rule counts as that rule.

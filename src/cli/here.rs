@@ -4,12 +4,18 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use hookify_engine::event::{Event, Host, Kind, Session};
-use hookify_engine::library::{Library, RuleSet, project_folders};
+use hookify_engine::library::{Library, Listed, RuleSet, Status, project_folders};
 use hookify_engine::places::{Places, checkout_around};
+
+use hookify_engine::text::printable;
+use hookify_engine::trust::Request;
+use quality_hooks::audit::Log;
 
 use crate::command_hooks::{HookFiles, Loaded};
 use crate::settings::{PROJECT_FILE, Settings};
+use crate::{bundle, install};
 
+#[derive(Clone)]
 pub struct Here {
     pub places: Places,
     pub cwd: PathBuf,
@@ -37,6 +43,28 @@ impl Here {
         Library::default().rules(&self.places, &self.project, &self.settings.hookify_engine)
     }
 
+    pub fn in_force<'r>(&self, rules: &'r RuleSet) -> Vec<Listed<'r>> {
+        bundle::in_force(rules, &self.settings)
+    }
+
+    pub fn audit_log(&self) -> Log {
+        Log::new(&self.settings.quality_hooks, &self.places, context_mode::redact)
+    }
+
+    /// The change is made either way, so a log that cannot be written is only mentioned.
+    pub fn log_change(&self, what: &str) {
+        if let Err(error) = self.audit_log().append(bundle::config_change(what)) {
+            eprintln!("openclaw-hooks: {error}");
+        }
+    }
+
+    /// A path as short as it can be told: from the project, or from home.
+    pub fn show(&self, path: &Path) -> String {
+        let in_project = path.strip_prefix(&self.project).ok().filter(|_| self.project == self.cwd);
+
+        printable(&install::shown(&self.places, in_project.unwrap_or(path)))
+    }
+
     /// What `commandHooks` gives in OpenClaw.
     pub fn command_hooks(&self) -> Loaded {
         HookFiles::default().load(
@@ -45,6 +73,20 @@ impl Here {
             &self.settings.hookify_engine,
             Host::OpenClaw,
         )
+    }
+
+    /// What the project's settings, rules and hooks want, and whether each has consent.
+    pub fn trust_requests(&self) -> Vec<(Request, bool)> {
+        let (rules, mut hooks) = (self.rules(), self.command_hooks());
+        let mut wanted = rules.listed().filter(|it| it.status != Status::Off).collect();
+        hooks.vet_scripts(&mut wanted, &self.places, &self.project);
+        self.settings
+            .requests
+            .iter()
+            .cloned()
+            .chain(rules.requests())
+            .chain(hooks.requests)
+            .collect()
     }
 
     /// An event that takes place here.

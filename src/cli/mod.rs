@@ -1,10 +1,13 @@
 //! The command line. Each command has a module, and exit codes are decided here.
 
 mod completions;
+mod config;
 mod here;
 mod hook;
 mod install;
+mod rules;
 mod serve;
+mod trust;
 
 use std::io;
 use std::process::ExitCode;
@@ -29,6 +32,9 @@ struct Cli {
 enum Command {
     Install(install::InstallArgs),
     Uninstall(install::UninstallArgs),
+    Rules(rules::Args),
+    Trust(trust::Args),
+    Config(config::Args),
     Completions(completions::Args),
     #[command(name = command_hooks::WORKER_COMMAND, hide = true)]
     RunHandler,
@@ -54,6 +60,9 @@ fn execute(command: Command) -> anyhow::Result<ExitCode> {
     match command {
         Command::Install(args) => install::install(args),
         Command::Uninstall(args) => install::uninstall(args),
+        Command::Rules(args) => rules::run(args),
+        Command::Trust(args) => trust::run(args),
+        Command::Config(args) => config::run(args),
         Command::Completions(args) => completions::run(args),
         Command::RunHandler => command_hooks::work().map(|()| ExitCode::SUCCESS),
         Command::Hook(args) => hook::run(args),

@@ -53,7 +53,7 @@ pub fn read(text: &str, path: &Path, plugin_root: Option<&Path>) -> HookFile {
             reader
                 .file
                 .problems
-                .push(Problem::warning(0, "`disableAllHooks` is set, so none of these hooks run"));
+                .push(Problem::note(0, "`disableAllHooks` is set, so none of these hooks run"));
         }
         Ok(Some(Value::Object(root))) => {
             root.get("hooks").into_iter().for_each(|hooks| reader.hooks(&hooks.value))
@@ -144,10 +144,8 @@ impl Reader<'_> {
             && !handler.is_async
             && on != On::SessionEnd
         {
-            let problem = Problem::warning(
-                line,
-                format!("in OpenClaw this handler is ended after {limit} s"),
-            );
+            let problem =
+                Problem::note(line, format!("in OpenClaw this handler is ended after {limit} s"));
             self.file
                 .problems
                 .push(problem.fix("add \"async\": true to give it its whole `timeout`"));

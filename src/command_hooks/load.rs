@@ -39,6 +39,7 @@ pub struct HookFiles {
 pub struct Loaded {
     /// The rules in force.
     pub rules: Vec<Rule>,
+    pub files: Vec<PathBuf>,
     pub problems: Vec<(PathBuf, Problem)>,
     /// What the project would run, and whether the user has agreed.
     pub requests: Vec<(Request, bool)>,
@@ -49,7 +50,6 @@ impl HookFiles {
     /// A host that runs a file's hooks by itself gets none of them from here.
     pub fn load(&self, places: &Places, project: &Path, settings: &Settings, host: Host) -> Loaded {
         let mut loaded = Loaded::default();
-        let mut seen = Vec::new();
         for entry in settings.command_hooks.iter().filter(|_| host != Host::ClaudeCode) {
             // A relative entry is looked for in each project, and most will not have it.
             let is_relative = !entry.starts_with(['/', '~']);
@@ -64,7 +64,7 @@ impl HookFiles {
             while let Some(path) = waiting.pop() {
                 let is_codex_file = path.starts_with(places.codex_dir())
                     || path.starts_with(project.join(".codex"));
-                if seen.contains(&path) || (host == Host::Codex && is_codex_file) {
+                if loaded.files.contains(&path) || (host == Host::Codex && is_codex_file) {
                     continue;
                 }
                 match files::read_text(&path, MAX_FILE_BYTES) {
@@ -78,7 +78,7 @@ impl HookFiles {
                         Problem::error(0, format!("cannot read these hooks: {cause}")),
                     )),
                 }
-                seen.push(path);
+                loaded.files.push(path);
             }
         }
         loaded

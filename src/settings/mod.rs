@@ -100,7 +100,25 @@ impl Settings {
     /// Inline config comes from OpenClaw when it is the host, and else from its config file, so
     /// that every host works with the same settings.
     pub fn load(places: &Places, project: Option<&Path>, from_openclaw: Option<&Plugins>) -> Self {
-        let mut merger = Merger::default();
+        Self::merge(Merger::default(), places, project, from_openclaw)
+    }
+
+    /// The settings that `trust` would put in force, which may name more things to trust.
+    pub fn as_if_trusted(places: &Places, project: &Path) -> Self {
+        Self::merge(
+            Merger { assumes_trust: true, ..Merger::default() },
+            places,
+            Some(project),
+            None,
+        )
+    }
+
+    fn merge(
+        mut merger: Merger,
+        places: &Places,
+        project: Option<&Path>,
+        from_openclaw: Option<&Plugins>,
+    ) -> Self {
         let inline = match from_openclaw {
             Some(it) => {
                 [&it.engine, &it.quality, &it.context].map(|it| it.clone().unwrap_or_default())
@@ -162,6 +180,7 @@ struct Merger {
     /// Null until a layer sets something, since most events have nothing to merge.
     tree: Value,
     found: Settings,
+    assumes_trust: bool,
 }
 
 impl Merger {
@@ -191,7 +210,7 @@ impl Merger {
         let Some(layer) = Layer::from_file("project", &path) else { return };
         let digest = layer.digest();
         let trusted = OnceCell::new();
-        let mut requests = Vec::new();
+        let (mut requests, assumes_trust) = (Vec::new(), self.assumes_trust);
         self.apply(layer, |new, old| {
             if new.value == *old || (new.section.tightens)(&new.key, old, &new.value) {
                 return true;
@@ -201,7 +220,7 @@ impl Merger {
             let wants = format!("sets {} to {}", new.full_key(), new.value);
             requests
                 .push((Request { path: path.clone(), digest: digest.clone(), wants }, is_trusted));
-            is_trusted
+            is_trusted || assumes_trust
         });
         self.found.requests = requests;
     }

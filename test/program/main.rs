@@ -1,3 +1,8 @@
 //! Tests that drive the real executable in a scratch home. Commands in them are never executed.
 
+mod command_hooks;
+mod rule_faults;
+mod rules;
+mod rules_cli;
 mod scratch;
+mod settings;

@@ -8,9 +8,11 @@ use crate::text::{closest, printable, shorten};
 
 #[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq, Serialize)]
 pub enum Level {
-    /// The rule or setting is not in force, or not as its author meant.
+    /// The rule or setting does nothing.
     Error,
+    /// It is in force, but is likely not to do what was meant.
     Warning,
+    Note,
 }
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
@@ -29,6 +31,10 @@ impl Problem {
 
     pub fn warning(line: usize, message: impl Into<String>) -> Self {
         Self { level: Level::Warning, ..Self::error(line, message) }
+    }
+
+    pub fn note(line: usize, message: impl Into<String>) -> Self {
+        Self { level: Level::Note, ..Self::error(line, message) }
     }
 
     pub fn fix(self, fix: impl Into<String>) -> Self {

@@ -300,10 +300,10 @@ impl<'e> Hearing<'e> {
     ) -> Option<&'r Rule> {
         let allow = allowed_by.iter().find_map(|allow| outranking(*allow, rule))?;
         let script = self.script();
-        let commands = script.commands.iter().zip(allowed_by);
-        let allowed: Vec<_> =
-            commands.filter(|(_, by)| outranking(**by, rule).is_some()).map(|it| it.0).collect();
-        if allowed.len() == script.commands.len() && script.unread.is_none() {
+        let commands = script.commands.iter().map(Command::source).zip(allowed_by);
+        let (allowed, others): (Vec<_>, Vec<_>) =
+            commands.partition(|(_, by)| outranking(**by, rule).is_some());
+        if others.is_empty() && script.unread.is_none() {
             return Some(allow);
         }
         let holds_for = |text: &str| {
@@ -313,12 +313,15 @@ impl<'e> Hearing<'e> {
         let mut unseen = self.line.as_ref()?.text();
         let mut rest = String::new();
         let mut explains_match = false;
-        for command in allowed.iter().map(|it| it.source()).filter(|it| holds_for(it)) {
+        for command in allowed.iter().map(|(source, _)| source).filter(|it| holds_for(it)) {
             let Some((before, after)) = unseen.split_once(command) else { break };
             rest.push_str(before);
             (unseen, explains_match) = (after, true);
         }
-        (explains_match && !holds_for(&(rest + unseen))).then_some(allow)
+        // A substitution is cut out with the command that holds it, so the others are tried alone.
+        let matches_elsewhere =
+            holds_for(&(rest + unseen)) || others.iter().any(|(it, _)| holds_for(it));
+        (explains_match && !matches_elsewhere).then_some(allow)
     }
 }
 

@@ -5,6 +5,7 @@
 
 use std::collections::HashMap;
 use std::ffi::OsStr;
+use std::io;
 use std::ops::Range;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
@@ -15,7 +16,7 @@ use serde::{Deserialize, Serialize};
 
 use super::scan::Stamp;
 use crate::problem::Problem;
-use crate::rule::{self, Action, Field, MAX_RULE_BYTES, Rule};
+use crate::rule::{self, Action, Field, MAX_RULE_BYTES, Reading, Rule};
 use crate::verdict::Trigger;
 use crate::{builtin, files};
 
@@ -129,7 +130,7 @@ impl Shelf {
                 fresh.copy(self, entry);
                 continue;
             }
-            let text = files::read_text(path, MAX_RULE_BYTES).map_err(|error| error.to_string());
+            let text = files::read_text(path, MAX_RULE_BYTES);
             let entry = match (&text, old) {
                 (Ok(text), Some(old)) if self.digest(old) == files::digest(text) => {
                     fresh.copy(self, old)
@@ -160,16 +161,8 @@ impl Shelf {
         }
     }
 
-    fn parse(&mut self, path: &Path, text: Result<&str, &String>) -> &mut Entry {
-        let (rule, mut problems) = match text {
-            Ok(text) => {
-                let reading = rule::read(text, path);
-                (reading.rule, reading.problems)
-            }
-            Err(cause) => {
-                (None, vec![Problem::error(0, format!("the rule cannot be read: {cause}"))])
-            }
-        };
+    fn parse(&mut self, path: &Path, text: Result<&str, &io::Error>) -> &mut Entry {
+        let Reading { rule, mut problems, .. } = rule::read_loaded(text, path);
         problems.retain(Problem::is_error);
         self.push(path, text.unwrap_or_default(), rule.as_ref(), problems)
     }

@@ -1,6 +1,6 @@
 //! Finds the ways in which a valid rule does nothing, or not what its author meant.
 
-use super::{Action, Dialect, Field, On, Operator, Reading, Rule, Word};
+use super::{Action, DEFAULT_PRIORITY, Dialect, Field, On, Operator, Reading, Rule, Word};
 use crate::pattern::Haystack;
 use crate::problem::Problem;
 use crate::text::closest;
@@ -134,15 +134,20 @@ pub fn on_rule(rule: &Rule, reading: &Reading) -> Vec<Problem> {
         problems.push(Problem::warning(at("once"), message));
     }
     if rule.message.is_empty() && (rule.action.stops() || rule.action == Action::Warn) {
-        let problem = Problem::warning(
-            at("action"),
-            "the rule has no message, so the model will not learn why",
-        );
+        let problem =
+            Problem::note(at("action"), "the rule has no message, so the model will not learn why");
         problems.push(problem.fix("write one below the closing `---`"));
+    }
+    if rule.action == Action::Allow && rule.priority <= DEFAULT_PRIORITY {
+        let message =
+            format!("an `allow` cancels only rules below its own priority, {}", rule.priority);
+        problems.push(
+            Problem::note(at("action"), message).fix("`rules list` shows the priority to beat"),
+        );
     }
     if rule.on == On::File && guards_only_credentials(rule) {
         let problem =
-            Problem::warning(at("event"), "`file` covers changes, so this rule does not see reads");
+            Problem::note(at("event"), "`file` covers changes, so this rule does not see reads");
         problems.push(problem.fix("to stop reads too, add a copy with `event: read`"));
     }
     problems

@@ -1,5 +1,6 @@
 //! Turns the text of a rule file into a rule, and says what is wrong with it.
 
+use std::io;
 use std::path::Path;
 
 use serde_json::Map;
@@ -64,6 +65,15 @@ pub fn read(text: &str, path: &Path) -> Reading {
     reading
 }
 
+/// Like [`read`], for a file that may not have loaded.
+pub fn read_loaded(text: Result<&str, &io::Error>, path: &Path) -> Reading {
+    let unreadable = |cause| Problem::error(0, format!("the rule cannot be read: {cause}"));
+    text.map_or_else(
+        |cause| Reading { problems: vec![unreadable(cause)], ..Reading::default() },
+        |text| read(text, path),
+    )
+}
+
 impl Reading {
     /// The line of a key, or else of the first key.
     pub fn line_of(&self, key: &str) -> usize {
@@ -99,7 +109,7 @@ impl Reading {
             Ok(()) => {}
         }
         if !enabled {
-            self.problems.iter_mut().for_each(|problem| problem.level = Level::Warning);
+            self.problems.iter_mut().for_each(|problem| problem.level = Level::Note);
         }
         Ok(rule)
     }
@@ -177,7 +187,7 @@ impl Reading {
                 Problem::warning(*line, format!("the key `{key}` is unknown, and is ignored"));
             self.problems.push(match closest(key, known).or(guess) {
                 Some(meant) => problem.fix(format!("did you mean `{meant}`?")),
-                None => problem,
+                None => Problem { level: Level::Note, ..problem },
             });
         }
     }
@@ -193,7 +203,7 @@ impl Reading {
         let Some(word) = self.text("action")? else { return Ok(Action::Warn) };
         Ok(Action::read(&word, self.line_of("action")).unwrap_or_else(|mut problem| {
             let meant = closest(&word, ["block", "ask", "allow", "run", "deny"]);
-            problem.level = if meant.is_some() { Level::Error } else { Level::Warning };
+            problem.level = if meant.is_some() { Level::Error } else { Level::Note };
             problem.message += ", so the rule only warns";
             self.problems.push(problem);
             Action::Warn

@@ -1,0 +1,85 @@
+//! `trust`: shows what a project wants to loosen or run, and records consent to that content.
+
+use std::io::{self, IsTerminal, Write};
+use std::process::ExitCode;
+
+use anyhow::{Context, ensure};
+use hookify_engine::text::printable;
+use hookify_engine::trust::{Request, Trust};
+
+use super::Here;
+use crate::settings::Settings;
+
+/// Let this project loosen rules and run its own code, as its files are now
+#[derive(clap::Args)]
+#[command(after_help = "A trusted file that changes is no longer trusted.
+
+Examples:
+  openclaw-hooks trust            show what the project wants, then ask
+  openclaw-hooks trust --revoke")]
+pub struct Args {
+    /// Do not ask
+    #[arg(long, short)]
+    yes: bool,
+    /// Withdraw all trust from this project
+    #[arg(long, conflicts_with = "yes")]
+    revoke: bool,
+}
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let here = Here::find()?;
+    let project = printable(&here.project.to_string_lossy());
+    let mut out = io::stdout().lock();
+    let trust = Trust::load(&here.places, &here.project);
+    if args.revoke {
+        if trust.granted() {
+            Trust::revoke(&here.places, &here.project).context("cannot remove the trust record")?;
+            here.log_change(&format!("Trust was withdrawn from {project}"));
+        }
+        writeln!(out, "{project} is not trusted.")?;
+        return Ok(ExitCode::SUCCESS);
+    }
+
+    let requests = requests(&here);
+    match requests.is_empty() {
+        true => writeln!(out, "No file in {project} asks to loosen or run anything now.")?,
+        false => writeln!(out, "In {project}:")?,
+    }
+    for Request { path, digest, wants } in &requests {
+        let mark = if trust.covers(path, digest) { "trusted" } else { "new" };
+        writeln!(out, "  {mark:7}  {} {}", here.show(path), printable(wants))?;
+    }
+    writeln!(out, "Trust also lets formatters and checkers run the project's code.")?;
+    if !args.yes && !confirm(&mut out)? {
+        writeln!(out, "Nothing was changed.")?;
+        return Ok(ExitCode::FAILURE);
+    }
+    Trust::grant(&here.places, &here.project, &requests)
+        .context("cannot write the trust record")?;
+    let wants: Vec<_> =
+        requests.iter().map(|it| format!("{} {}", it.path.display(), it.wants)).collect();
+    here.log_change(format!("{project} was trusted. {}", wants.join("; ")).trim_end());
+    writeln!(out, "Trusted, until one of these files changes.")?;
+    Ok(ExitCode::SUCCESS)
+}
+
+/// The project's settings may name further things to run, so they are read as if trusted.
+fn requests(here: &Here) -> Vec<Request> {
+    let settings = Settings::as_if_trusted(&here.places, &here.project);
+    let trusted = Here { settings, ..here.clone() };
+    let of_tools =
+        quality_hooks::trust_requests(&here.project, &trusted.settings.quality_hooks, &here.places);
+    trusted.trust_requests().into_iter().map(|(request, _)| request).chain(of_tools).collect()
+}
+
+fn confirm(out: &mut impl Write) -> anyhow::Result<bool> {
+    ensure!(
+        io::stdin().is_terminal(),
+        "nothing was trusted: there is no terminal to ask in, so pass --yes"
+    );
+    write!(out, "Trust this project? [y/N] ")?;
+    out.flush()?;
+    let mut answer = String::new();
+    io::stdin().read_line(&mut answer)?;
+    Ok(matches!(answer.trim(), "y" | "Y" | "yes"))
+}
