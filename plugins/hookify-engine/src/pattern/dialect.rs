@@ -8,6 +8,8 @@ pub fn translate(pattern: &str) -> String {
     while let Some(c) = rest.chars().next() {
         let used = match c {
             '\\' => escape(rest, &mut out),
+            // In a one-line YAML list, "\b" arrives as a backspace.
+            '\u{8}' => push(r"\b", 1, &mut out),
             '[' => class(rest, &mut out),
             '{' => brace(rest, &mut out),
             '$' if !multi_line => push(r"(?:\n?\z)", 1, &mut out),
