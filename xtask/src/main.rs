@@ -1,5 +1,6 @@
 //! Repository chores, run as `cargo xtask CHORE`.
 
+mod bench;
 mod coverage;
 mod dist;
 mod e2e;
@@ -22,6 +23,7 @@ const USAGE: &str = "Usage: cargo xtask CHORE
   check                Format, lint, tests and smoke; needs only Rust, a C compiler and git
   smoke                Install, reinstall, upgrade and uninstall in a scratch home
   lint-scripts         Lint the JavaScript and the shell scripts, and check the shim's types
+  bench [WORDS]        Time every interface, or the cases with one of the words in their name
   coverage             Show how many lines the tests run, and fail below 80%
   dist                 Build the release archive, which is also the Claude Code plugin
   packages             Test the archive, the plugin, `cargo install` and the piped installer
@@ -46,6 +48,7 @@ fn dispatch(args: &[String]) -> Result<()> {
         }
         "release" => support::build_release().map(|path| println!("{}", path.display())),
         "check" => check(),
+        "bench" => bench::run(rest),
         "smoke" => smoke::run(),
         "lint-scripts" => lint_scripts(),
         "coverage" => coverage::measure(),

@@ -1,0 +1,51 @@
+//! Times every interface as a ratio within one run, on usual inputs and on far larger ones.
+
+mod cases;
+mod home;
+mod measure;
+
+use anyhow::{Result, ensure};
+
+use self::home::{Home, Size};
+use crate::support::{build_release, in_home, root};
+use crate::{node, support};
+
+/// `args` may hold words, of which a case's name must have one.
+pub fn run(args: &[String]) -> Result<()> {
+    if let [flag, command @ ..] = args
+        && flag == measure::PEAK_FLAG
+    {
+        return measure::print_peak(command);
+    }
+    let executable = build_release()?;
+    let is_wanted = |name: &str| args.is_empty() || args.iter().any(|word| name.contains(word));
+    let mut over = Vec::new();
+    for size in [Size::Usual, Size::Large] {
+        let home = Home::furnish(&executable, size)?;
+        if size == Size::Large || is_wanted("shim") {
+            // Its endurance run is also what fills the large store.
+            let mut shim = in_home(&home.path, node::ensure()?.join("node"));
+            shim.arg(root().join("xtask/src/bench/shim.js")).arg(size.name());
+            over.extend(support::run(&mut shim).is_err().then(|| format!("{} shim", size.name())));
+        }
+        home.record_history()?;
+        println!(
+            "\n| {} home | ms | ratio | to | limit | peak MB |\n|---|--:|--:|---|--:|--:|",
+            size.name()
+        );
+        for case in cases::all(&home).into_iter().filter(|case| is_wanted(&case.name)) {
+            let figures = measure::measure(&case, &home)?;
+            let limit = case.limit.map(|limit| limit.to_string()).unwrap_or_default();
+            let (name, yardstick) = (&case.name, case.yardstick.join(" "));
+            println!(
+                "| {name} | {:.2} | {:.1} | `{yardstick}` | {limit} | {:.1} |",
+                figures.millis, figures.ratio, figures.peak_mb
+            );
+            let is_over = case.limit.is_some_and(|limit| figures.ratio > limit)
+                || case.limit_mb.is_some_and(|limit| figures.peak_mb > limit);
+            over.extend(is_over.then(|| format!("{} {name}", size.name())));
+        }
+    }
+    ensure!(over.is_empty(), "over the limit: {}", over.join(", "));
+    Ok(())
+}
