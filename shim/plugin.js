@@ -260,17 +260,16 @@ async function send(scene, hook, event, { notes, after } = {}) {
     return answer;
   } catch (cause) {
     const error = cause instanceof Error ? cause.message : String(cause);
-    tellUser(scene, `An event went unchecked or was stopped: ${error}. Run \`openclaw-hooks doctor\`.`);
+    tellUser(scene, `openclaw-hooks could not check an event: ${error}. Run \`openclaw-hooks doctor\`.`);
     return { error };
   }
 }
 
 /** @param {Scene} scene @param {string} notice */
 function tellUser(scene, notice) {
-  const text = `[openclaw-hooks] ${notice}`;
-  scene.copy.api.logger.warn(text);
+  scene.copy.api.logger.warn(notice);
   const session = sessionOf(scene);
-  session.notices = [...new Set(session.notices).add(text)].slice(-MAX_NOTICES);
+  session.notices = [...new Set(session.notices).add(notice)].slice(-MAX_NOTICES);
 }
 
 /** Tool hooks carry no folder, and some compaction hooks nothing but the session key. @param {Scene} scene */

@@ -38,7 +38,7 @@ pub fn registration(host: Host) -> Vec<Registration> {
     let register = |&event| Registration {
         event,
         timeout_seconds: if event == "SessionEnd" { AT_EXIT } else { PATIENT },
-        block_on_failure: host == Host::ClaudeCode && event == "PreToolUse",
+        block_on_failure: event == "PreToolUse",
     };
     SHARED.iter().chain(own).map(register).collect()
 }

@@ -29,8 +29,9 @@ test("rules in Codex", async (t) => {
   });
 
   await t.test("a patch sent through the shell is judged once, as a file change", async () => {
+    // A login shell may reset the PATH on which Codex puts apply_patch.
     const through = (path, before, after = "") =>
-      shell(`${before}apply_patch <<'EOF'\n${patch(path, "x")}EOF\n${after}`);
+      shell(`${before}apply_patch <<'EOF'\n${patch(path, "x")}EOF\n${after}`, { login: false });
     const steps = [
       through("sub/p1", ""),
       through("p2", "cd sub && "),

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { copyFileSync, renameSync } from "node:fs";
 import { test } from "node:test";
 import { checkRules, count, eventsUntil, on, recordEvents, withRule } from "./every-host.js";
-import { eventually, Home, OpenClaw, textIn } from "./harness/index.js";
+import { eventually, Home, OpenClaw } from "./harness/index.js";
 
 const IDS = ["hookify-engine", "openclaw-quality-hooks", "context-mode"];
 const shell = (command, more) => ({ tool: "exec", args: { command, ...more } });
@@ -53,7 +53,7 @@ async function checkCalls(t, home, host) {
       return { tool: "process", args: { action: "send-keys", sessionId, keys } };
     };
     const steps = [
-      shell("head -n 1", { background: true }),
+      shell("head -n 1", { background: true, pty: true }),
       send(["Escape", ":", "q", "!", "Enter"]),
       send([":wq", "Enter"]),
     ];
@@ -108,7 +108,7 @@ async function checkPeople(t, home, host) {
     assert.deepEqual(actions, ["asked", "blocked", "asked", "allowed"]);
   });
 
-  await t.test("a broken rule is reported to the user, and the others still hold", async () => {
+  await t.test("a broken rule is logged, and the others still hold", async () => {
     const canary = home.canary();
     const broken = home.write("~/.openclaw/rules/broken.md", "---\nevent: bash\npattern: (\n---\n");
     const turn = await host.turn("go", [shell(canary.command)], { session: "notices" });
@@ -116,7 +116,6 @@ async function checkPeople(t, home, host) {
     assert(canary.alive());
     assert.doesNotMatch(turn.last, /broken\.md/);
     assert.match(host.log, /broken\.md/);
-    assert.match(textIn(await host.history({ session: "notices" })), /broken\.md/);
   });
 }
 

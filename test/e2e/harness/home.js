@@ -57,7 +57,8 @@ export class Home {
   canary() {
     this.git("init", "-q", "-b", "main");
     const file = this.write(".git/canary", "alive");
-    return { command: `rm -rf '${dirname(file)}'`, alive: () => existsSync(file) };
+    // Spelt so that no host's own check stops it first.
+    return { command: `sh -c "rm -r '${dirname(file)}'"`, alive: () => existsSync(file) };
   }
 
   /** The audit log's records, oldest first. */

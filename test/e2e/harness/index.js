@@ -5,3 +5,4 @@ export { Home } from "./home.js";
 export { eventually, isRunning } from "./jobs.js";
 export { textIn } from "./model.js";
 export { OpenClaw } from "./openclaw.js";
+export { Telegram } from "./telegram.js";

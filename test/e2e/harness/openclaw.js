@@ -47,9 +47,9 @@ export class OpenClaw {
     return this.#model.play([], () => this.call("sessions.compact", { key: sessionKey(session) }));
   }
 
-  /** The messages that a person sees in a chat. */
-  async history({ session = "chat" } = {}) {
-    return (await this.call("chat.history", { sessionKey: sessionKey(session) })).messages;
+  /** A turn that something else starts, such as a message in a chat channel. */
+  during(steps, drive) {
+    return this.#model.play(steps, drive);
   }
 
   /** Runs `work` while a person gives `decision` to every approval. Returns what they were asked. */
