@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::dialect;
 use super::literals::{self, AnyOf, Haystack};
 
-/// How long a backtracking pattern may search one text.
+/// How long a backtracking pattern may search, for each megabyte that a text has begun.
 const TIME_LIMIT: Duration = Duration::from_secs(1);
 
 /// Compiled patterns by source and by whether they are for ASCII text.
@@ -61,7 +61,7 @@ impl Regex {
         }
         // One start at a time: the library's own limit would run out on any long text, and does
         // not count the work inside a look-ahead.
-        let deadline = Instant::now() + TIME_LIMIT;
+        let deadline = Instant::now() + TIME_LIMIT * (1 + (text.len() >> 20)).min(30) as u32;
         for start in text.char_indices().map(|(start, _)| start).chain([text.len()]) {
             let input = RegexInput::new(text).from_pos(start).anchored(true);
             if regex.is_match_input(input).map_err(|_| WorkLimit)? {
