@@ -1,5 +1,7 @@
 //! The command line. Each command has a module, and exit codes are decided here.
 
+mod audit;
+mod audit_table;
 mod completions;
 mod config;
 mod here;
@@ -33,6 +35,10 @@ enum Command {
     Install(install::InstallArgs),
     Uninstall(install::UninstallArgs),
     Rules(rules::Args),
+    #[command(name = "audit:query")]
+    AuditQuery(audit::QueryArgs),
+    #[command(name = "audit:report")]
+    AuditReport(audit::ReportArgs),
     Trust(trust::Args),
     Config(config::Args),
     Completions(completions::Args),
@@ -61,6 +67,8 @@ fn execute(command: Command) -> anyhow::Result<ExitCode> {
         Command::Install(args) => install::install(args),
         Command::Uninstall(args) => install::uninstall(args),
         Command::Rules(args) => rules::run(args),
+        Command::AuditQuery(args) => audit::query(args),
+        Command::AuditReport(args) => audit::report(args),
         Command::Trust(args) => trust::run(args),
         Command::Config(args) => config::run(args),
         Command::Completions(args) => completions::run(args),

@@ -128,7 +128,8 @@ impl<'a> Exchange<'a> {
         let key = &request.origin.session_key;
         let (value, saved) = chats.update(key, |chat| change(chat, request));
         if let Err(error) = saved {
-            let notice = format!("openclaw-hooks: cannot write in {}: {error}", places.own().display());
+            let notice =
+                format!("openclaw-hooks: cannot write in {}: {error}", places.own().display());
             if !self.answer.notices.contains(&notice) {
                 self.answer.notices.push(notice);
             }

@@ -1,7 +1,9 @@
 //! The audit log: one redacted JSON line for each decision, in files that rotate.
 
+mod filter;
 mod read;
 mod record;
+mod report;
 
 use std::collections::HashMap;
 use std::fs::{self, File};
@@ -14,8 +16,10 @@ use chrono::{DateTime, Utc};
 use hookify_engine::places::Places;
 use hookify_engine::{Redactor, files};
 
+pub use filter::{Filter, moment};
 pub use read::{Entries, Entry, Follower};
 pub use record::{Action, FAILURE, Record, Severity, inert_json};
+pub use report::report;
 
 use crate::settings::AuditSettings;
 use crate::{Settings, lock};

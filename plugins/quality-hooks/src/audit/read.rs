@@ -2,14 +2,14 @@
 
 use std::collections::HashSet;
 use std::fs::File;
-use std::io;
 use std::os::unix::fs::{FileExt, MetadataExt};
 use std::time::SystemTime;
+use std::{io, iter};
 
 use chrono::{DateTime, Utc};
 use hookify_engine::files;
 
-use super::{Log, Record};
+use super::{Filter, Log, Record};
 
 const BLOCK_BYTES: u64 = 32 << 10;
 
@@ -83,11 +83,27 @@ pub struct Entries {
     next_age: Option<u32>,
     /// Rotation moves a file that has been read to the name that is opened next.
     seen: HashSet<u64>,
+    /// When the file that is being read was last written.
+    written: SystemTime,
 }
 
 impl Entries {
     pub(super) fn new(log: Log) -> Self {
-        Self { log, current: None, buffer: Vec::new(), next_age: Some(0), seen: HashSet::new() }
+        let (buffer, seen, written) = (Vec::new(), HashSet::new(), SystemTime::now());
+        Self { log, current: None, buffer, next_age: Some(0), seen, written }
+    }
+
+    /// The records that pass the filter.
+    pub fn matching(mut self, filter: &Filter) -> impl Iterator<Item = io::Result<Entry>> {
+        let in_period = iter::from_fn(move || {
+            let entry = self.next()?;
+            // One old record does not end the search, since clocks get set back. An old file does.
+            let is_past = |since| {
+                entry.as_ref().is_ok_and(|it| it.time < since) && self.written < since.into()
+            };
+            (!filter.since.is_some_and(is_past)).then_some(entry)
+        });
+        in_period.filter(|entry| entry.as_ref().map_or(true, |entry| filter.admits(entry)))
     }
 
     fn advance(&mut self) -> io::Result<Option<Entry>> {
@@ -125,6 +141,7 @@ impl Entries {
     fn open(&mut self, age: u32) -> io::Result<()> {
         if let Some(cursor) = Cursor::at_end(&self.log, age)? {
             self.next_age = age.checked_add(1);
+            self.written = cursor.modified()?;
             self.current = self.seen.insert(cursor.id).then_some(cursor);
         } else {
             self.next_age = existing(&self.log)?.into_iter().find(|&older| older > age);

@@ -1,0 +1,195 @@
+//! `audit:query` and `audit:report`: the audit log for scripts, terminals and browsers.
+
+use std::io::{self, IsTerminal, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::thread;
+use std::time::Duration;
+
+use anyhow::{Context, ensure};
+use chrono::{DateTime, Local, Utc};
+use clap::builder::PossibleValuesParser;
+use hookify_engine::event::Host;
+use hookify_engine::files;
+use quality_hooks::audit::{self, Action, Entry, Filter, Follower, Log};
+
+use super::Here;
+use super::audit_table::Table;
+
+const SCREENFUL: usize = 50;
+const BEFORE_FOLLOWING: usize = 10;
+const POLL_EVERY: Duration = Duration::from_millis(200);
+
+/// Show the audit log, newest first
+///
+/// A terminal gets a table, and a pipe gets JSON Lines.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  openclaw-hooks audit:query --limit 20
+  openclaw-hooks audit:query --action blocked,asked --since 7d
+  openclaw-hooks audit:query --type dangerous_command_blocked | jq -r .command
+  openclaw-hooks audit:query --follow")]
+pub struct QueryArgs {
+    /// The most records to show [default: 50 on a terminal, all in a pipe, 10 before following]
+    #[arg(long, short = 'n', value_name = "N")]
+    limit: Option<usize>,
+    #[command(flatten)]
+    selection: Selection,
+    /// Show the latest records, oldest first, and then each new one
+    #[arg(long, short)]
+    follow: bool,
+    /// Print JSON Lines on a terminal too
+    #[arg(long, conflicts_with = "table")]
+    json: bool,
+    /// Print the table into a pipe too
+    #[arg(long)]
+    table: bool,
+}
+
+/// Make one offline HTML page of the audit log
+///
+/// A pipe gets the page itself. On a terminal it is saved beside the log, and its path is printed.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  openclaw-hooks audit:report
+  openclaw-hooks audit:report --since 30d --output report.html")]
+pub struct ReportArgs {
+    /// Where to save the page
+    #[arg(long, short, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// The most records that the page holds
+    #[arg(long, short = 'n', value_name = "N", default_value_t = 50_000)]
+    limit: usize,
+    #[command(flatten)]
+    selection: Selection,
+}
+
+#[derive(clap::Args)]
+struct Selection {
+    /// Only this type, such as dangerous_command_blocked. Each filter takes a list with commas
+    #[arg(long = "type", value_name = "TYPE", value_delimiter = ',')]
+    kind: Vec<String>,
+    /// Only this action
+    #[arg(long, value_delimiter = ',', ignore_case = true)]
+    #[arg(value_parser = PossibleValuesParser::new(Action::ALL.map(Action::name)))]
+    action: Vec<String>,
+    /// Only this rule
+    #[arg(long, value_delimiter = ',')]
+    rule: Vec<String>,
+    /// Only this host
+    #[arg(long, value_delimiter = ',', ignore_case = true)]
+    #[arg(value_parser = PossibleValuesParser::new(Host::ALL.map(Host::name)))]
+    host: Vec<String>,
+    /// Only this session
+    #[arg(long, value_name = "ID", value_delimiter = ',')]
+    session: Vec<String>,
+    /// Only from this time on: 30m, 2h, 7d, today, yesterday, 2026-03-14 or an RFC 3339 time
+    #[arg(long, value_name = "WHEN", value_parser = since)]
+    since: Option<DateTime<Utc>>,
+    /// Read the log in this folder, not in the one that the settings name
+    #[arg(long, value_name = "FOLDER")]
+    log_dir: Option<PathBuf>,
+}
+
+fn since(text: &str) -> Result<DateTime<Utc>, &'static str> {
+    audit::moment(text, &Local::now())
+        .ok_or("use an age (30m, 2h, 7d), today, yesterday, 2026-03-14 or 2026-03-14T09:30:00Z")
+}
+
+impl Selection {
+    fn open(self, here: &Here) -> anyhow::Result<(Log, Filter)> {
+        let Self { kind, action, rule, host, session, since, log_dir } = self;
+        let mut log = here.audit_log();
+        if let Some(folder) = log_dir.map(|folder| as_typed(here, &folder)) {
+            ensure!(folder.is_dir(), "--log-dir: {} is not a folder", here.show(&folder));
+            log = log.in_folder(folder);
+        }
+        let (kinds, actions, rules, hosts, sessions) = (kind, action, rule, host, session);
+        Ok((log, Filter { kinds, actions, rules, hosts, sessions, since }))
+    }
+}
+
+/// `npm run` starts a script in its package's folder, and says where the user was.
+fn as_typed(here: &Here, path: &Path) -> PathBuf {
+    let is_our_script = std::env::var("npm_lifecycle_event").is_ok_and(|it| it == "audit:query");
+    let base = here.places.variable("INIT_CWD").filter(|_| is_our_script);
+    let path = path.to_str().map_or_else(|| path.into(), |it| here.places.expand_home(it));
+    base.as_ref().unwrap_or(&here.cwd).join(path)
+}
+
+pub fn query(args: QueryArgs) -> anyhow::Result<ExitCode> {
+    let here = Here::find()?;
+    let (log, filter) = args.selection.open(&here)?;
+    let on_terminal = io::stdout().is_terminal();
+    let mut table = (args.table || on_terminal && !args.json).then(Table::new);
+    if args.follow {
+        return follow(&log, &filter, args.limit.unwrap_or(BEFORE_FOLLOWING), table);
+    }
+    let mut matching = log.newest_first().matching(&filter);
+    let limit = args.limit.unwrap_or(if on_terminal { SCREENFUL } else { usize::MAX });
+    let shown = print(matching.by_ref().take(limit), table.as_mut())?;
+    if shown == 0 && limit > 0 && table.is_some() {
+        eprintln!("No records match in {}.", here.show(&log.path()));
+    } else if shown == limit && args.limit.is_none() && matching.next().is_some() {
+        eprintln!("These are the newest {limit}. --limit shows more.");
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn follow(
+    log: &Log,
+    filter: &Filter,
+    limit: usize,
+    mut table: Option<Table>,
+) -> anyhow::Result<ExitCode> {
+    let (mut follower, earlier) = Follower::start(log)?;
+    let latest: Vec<_> = earlier.matching(filter).take(limit).collect();
+    print(latest.into_iter().rev(), table.as_mut())?;
+    loop {
+        thread::sleep(POLL_EVERY);
+        let added = follower.poll()?.into_iter().filter(|entry| filter.admits(entry));
+        print(added.map(Ok), table.as_mut())?;
+    }
+}
+
+/// Returns how many there were.
+fn print(
+    entries: impl Iterator<Item = io::Result<Entry>>,
+    table: Option<&mut Table>,
+) -> io::Result<usize> {
+    let mut out = io::BufWriter::new(io::stdout().lock());
+    let mut count = 0;
+    let mut entries = entries.inspect(|_| count += 1);
+    match table {
+        Some(table) => table.print(&entries.collect::<io::Result<Vec<_>>>()?, &mut out)?,
+        None => entries.try_for_each(|it| writeln!(out, "{}", audit::inert_json(&it?.line)))?,
+    }
+    out.flush()?;
+    Ok(count)
+}
+
+pub fn report(args: ReportArgs) -> anyhow::Result<ExitCode> {
+    let here = Here::find()?;
+    let (log, filter) = args.selection.open(&here)?;
+    let mut matching = log.newest_first().matching(&filter);
+    let without_line = |entry| Entry { line: String::new(), ..entry };
+    let entries = matching.by_ref().take(args.limit).map(|entry| entry.map(without_line));
+    let entries = entries.collect::<io::Result<Vec<_>>>()?;
+    let page = audit::report(&entries, matching.next().is_some(), Utc::now(), context_mode::redact);
+
+    let mut out = io::stdout().lock();
+    let path = match args.output {
+        Some(path) if path != Path::new("-") => as_typed(&here, &path),
+        None if out.is_terminal() => log.path().with_file_name("audit-report.html"),
+        _ => return Ok(out.write_all(page.as_bytes()).map(|()| ExitCode::SUCCESS)?),
+    };
+    // Replacing a device such as /dev/null would remove it.
+    let is_special = path.metadata().is_ok_and(|it| !it.is_file());
+    match is_special {
+        true => std::fs::write(&path, page),
+        false => files::replace(&path, page.as_bytes()),
+    }
+    .with_context(|| format!("cannot write {}", here.show(&path)))?;
+    writeln!(out, "{}", path.display())?;
+    Ok(ExitCode::SUCCESS)
+}
