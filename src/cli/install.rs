@@ -7,9 +7,16 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use hookify_engine::event::Host;
+use hookify_engine::files;
+use hookify_engine::library::{Listed, Origin};
 use hookify_engine::places::Places;
+use hookify_engine::rule::{Action, Dialect, MAX_RULE_BYTES, wakes_up};
+use hookify_engine::text::printable;
 
+use super::Here;
+use crate::bundle;
 use crate::install::{self, Advice, Backup, Plan, shown};
+use crate::settings::Settings;
 
 #[derive(clap::Args)]
 struct Options {
@@ -54,18 +61,65 @@ pub struct UninstallArgs {
 }
 
 pub fn install(InstallArgs { options }: InstallArgs) -> Result<ExitCode> {
-    let (places, hosts) = (Places::from_env(), options.hosts());
-    let _turn = wait_for_turn(&places);
-    let plan = install::plan_install(&places, &Default::default(), &hosts)
-        .context("nothing was changed")?;
-    carry_out(&places, &plan, &options)?;
+    let (here, hosts) = (Here::find()?, options.hosts());
+    let places = &here.places;
+    let _turn = wait_for_turn(places);
+    // Without the project, since the installation serves every project.
+    let settings = Settings::load(places, None, None).hookify_engine;
+    let plan = install::plan_install(places, &settings, &hosts).context("nothing was changed")?;
+    carry_out(places, &plan, &options)?;
+    if options.dry_run {
+        return Ok(ExitCode::SUCCESS);
+    }
+
     let mut out = io::stdout().lock();
+    let mut advice = Vec::from_iter(install::path_advice(places));
+    writeln!(out)?;
     for &host in &hosts {
-        for Advice { what, repair } in install::advice(&places, host)? {
-            writeln!(out, "\n{what}. To change that:\n  {repair}")?;
+        let title = install::title(host);
+        let trial = install::trial(places, host).with_context(|| {
+            format!("installed, but a sample event from {title} got no verdict")
+        })?;
+        writeln!(out, "{title}: {}", trial.summary)?;
+        if !plan.steps.is_empty() {
+            writeln!(out, "{title}: {}", install::first_step(host))?;
+        }
+        match install::advice(places, host, &here.project) {
+            Ok(more) => advice.extend(more),
+            Err(error) => writeln!(out, "{title}: {}", printable(&format!("{error:#}")))?,
         }
     }
+    let blockers = if plan.steps.is_empty() { Vec::new() } else { new_blockers(&here, &hosts) };
+    if !blockers.is_empty() {
+        writeln!(
+            out,
+            "\nThese hookify rules start to block. `openclaw-hooks rules disable NAME` stops one:"
+        )?;
+        blockers.iter().try_for_each(|rule| writeln!(out, "  {rule}"))?;
+    }
+    for Advice { what, repair, .. } in advice {
+        writeln!(out, "\n{what}. To change that:\n  {repair}")?;
+    }
     Ok(ExitCode::SUCCESS)
+}
+
+/// The user's and this project's hookify rules that have blocked nothing in these hosts so far.
+fn new_blockers(here: &Here, hosts: &[Host]) -> Vec<String> {
+    let is_new = |host: &&Host| bundle::last_delivery(&here.places, **host).is_none();
+    let new_hosts: Vec<_> = hosts.iter().filter(is_new).collect();
+    // hookify runs only in Claude Code, and reads only the project's rules.
+    let was_dormant = |rule: &Listed<'_>| {
+        let text = files::read_text(rule.path(), MAX_RULE_BYTES).unwrap_or_default();
+        let in_claude_code = rule.origin == Origin::User || wakes_up(&text, rule.path());
+        new_hosts.iter().any(|&&host| host != Host::ClaudeCode || in_claude_code)
+    };
+    let rules = here.rules();
+    let in_force = here.in_force(&rules).into_iter();
+    in_force
+        .filter(|it| it.action() == Action::Block && Dialect::of(it.path()) == Dialect::Hookify)
+        .filter(was_dormant)
+        .map(|rule| format!("{}  ({})", printable(rule.name()), here.show(rule.path())))
+        .collect()
 }
 
 pub fn uninstall(UninstallArgs { options }: UninstallArgs) -> Result<ExitCode> {
@@ -87,8 +141,12 @@ fn carry_out(places: &Places, plan: &Plan, options: &Options) -> Result<()> {
     for step in &plan.steps {
         // A reader that goes away, such as `head`, must not end the work halfway.
         let _ = writeln!(out, "{}{}", if options.dry_run { "would " } else { "- " }, step.title);
-        if !options.dry_run {
-            step.apply(&backup).context("stopped; mend the cause and run it again")?;
+        if options.dry_run {
+            continue;
+        }
+        match step.apply(&backup) {
+            Err(error) if step.is_optional => drop(writeln!(out, "  left out: {error:#}")),
+            applied => applied.context("stopped; mend the cause and run it again")?,
         }
     }
     if plan.steps.is_empty() {

@@ -4,6 +4,7 @@ mod audit;
 mod audit_table;
 mod completions;
 mod config;
+mod doctor;
 mod here;
 mod hook;
 mod install;
@@ -34,6 +35,7 @@ struct Cli {
 enum Command {
     Install(install::InstallArgs),
     Uninstall(install::UninstallArgs),
+    Doctor(doctor::Args),
     Rules(rules::Args),
     #[command(name = "audit:query")]
     AuditQuery(audit::QueryArgs),
@@ -66,6 +68,7 @@ fn execute(command: Command) -> anyhow::Result<ExitCode> {
     match command {
         Command::Install(args) => install::install(args),
         Command::Uninstall(args) => install::uninstall(args),
+        Command::Doctor(args) => doctor::run(args),
         Command::Rules(args) => rules::run(args),
         Command::AuditQuery(args) => audit::query(args),
         Command::AuditReport(args) => audit::report(args),

@@ -2,6 +2,7 @@
 
 pub mod claude;
 pub mod openclaw;
+pub mod sample;
 
 mod abilities;
 mod common;

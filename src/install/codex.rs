@@ -12,7 +12,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::hooks_file::{self, Registered};
-use super::{Advice, shown};
+use super::{Advice, config_file, shown};
 
 /// What we need of `config.toml`.
 #[derive(Default, Deserialize)]
@@ -50,17 +50,17 @@ pub fn advice(places: &Places) -> Result<Vec<Advice>> {
 
     let mut advice = Vec::new();
     if config.features.hooks == Some(false) {
-        let what = "Codex's feature `hooks` is off".into();
-        advice.push(Advice { what, repair: "codex features enable hooks".into() });
+        advice.push(Advice::fault("Codex's feature `hooks` is off", "codex features enable hooks"));
     }
-    let file = hooks_file::path(places, Host::Codex);
+    let file = config_file(places, Host::Codex);
     let ours = hooks_file::registered(&file)?;
     let skipped = ours.iter().filter(|hook| !config.hooks.will_run(&file, hook)).count();
     if skipped > 0 {
-        advice.push(Advice {
-            what: format!("Codex skips {skipped} of the bundle's {} hooks until you trust them and leave them on", ours.len()),
-            repair: "start `codex` and choose \"Trust all and continue\", or type /hooks there to review them".into(),
-        });
+        let all = ours.len();
+        advice.push(Advice::fault(
+            format!("Codex skips {skipped} of the bundle's {all} hooks until you trust them"),
+            "start `codex` and choose \"Trust all and continue\", or review them there with /hooks",
+        ));
     }
     Ok(advice)
 }

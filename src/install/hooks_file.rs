@@ -12,15 +12,8 @@ use serde_json::{Value, json};
 
 use super::json_file::{JsonFile, ensure_unambiguous, input};
 use super::plan::{Action, Plan};
-use super::{NAME, executable, quoted, shown};
+use super::{NAME, config_file, executable, quoted, shown};
 use crate::host::{Registration, registration};
-
-pub fn path(places: &Places, host: Host) -> PathBuf {
-    match host {
-        Host::Codex => places.codex_dir().join("hooks.json"),
-        _ => places.claude_dir().join("settings.json"),
-    }
-}
 
 /// Each event that we listen to, with its handler.
 fn handlers(host: Host, program: &str) -> Vec<(&'static str, Value)> {
@@ -41,20 +34,26 @@ fn handlers(host: Host, program: &str) -> Vec<(&'static str, Value)> {
 }
 
 pub fn install(places: &Places, host: Host, plan: &mut Plan) -> Result<()> {
-    let mut file = JsonFile::open(&path(places, host))?;
+    let mut file = JsonFile::open(&config_file(places, host))?;
     let program = executable(places);
     let program = program.to_str().context("the path of the state folder is not UTF-8")?;
     register(&file, &handlers(host, program))?;
-    let mut known = known_files(places);
-    let record = known.insert(file.path.clone()).then(|| serde_json::to_vec(&known)).transpose()?;
-    let record = record.map(|list| Action::edit(&record_path(places), list));
-    let title = format!("register the hooks in {}", shown(places, &file.path));
-    plan.step(title, record.into_iter().chain(file.save()));
+    plan.step(format!("register the hooks in {}", shown(places, &file.path)), file.save());
     Ok(())
 }
 
+/// Notes the files of these hosts, so that `uninstall` can tell who else runs the executable.
+pub fn record(places: &Places, hosts: &[Host]) -> Result<Option<Action>> {
+    let mut known = known_files(places);
+    let before = known.len();
+    let with_hooks = hosts.iter().filter(|&&host| host != Host::OpenClaw);
+    known.extend(with_hooks.map(|&host| config_file(places, host)));
+    let list = serde_json::to_vec(&known)?;
+    Ok((known.len() > before).then(|| Action::edit(&record_path(places), list)))
+}
+
 pub fn unregister(places: &Places, host: Host, plan: &mut Plan) -> Result<()> {
-    let mut file = JsonFile::open(&path(places, host))?;
+    let mut file = JsonFile::open(&config_file(places, host))?;
     register(&file, &[])?;
     plan.step(format!("unregister the hooks from {}", shown(places, &file.path)), file.save());
     Ok(())
@@ -73,7 +72,7 @@ fn known_files(places: &Places) -> BTreeSet<PathBuf> {
 /// A file that still runs the executable, other than those that the environment names now.
 pub fn registered_elsewhere(places: &Places) -> Option<PathBuf> {
     let current =
-        [Host::ClaudeCode, Host::Codex].map(|host| path(places, host).canonicalize().ok());
+        [Host::ClaudeCode, Host::Codex].map(|host| config_file(places, host).canonicalize().ok());
     known_files(places)
         .into_iter()
         .find(|file| !current.contains(&file.canonicalize().ok()) && is_registered(file))

@@ -9,6 +9,7 @@ mod json_file;
 mod openclaw;
 mod openclaw_config;
 mod plan;
+mod trial;
 
 use std::path::{Path, PathBuf};
 use std::{env, fs};
@@ -18,12 +19,33 @@ use hookify_engine::event::Host;
 use hookify_engine::places::Places;
 use hookify_engine::text::printable;
 
+pub use claude_code::has_plugin as is_claude_code_plugin;
 use copies::Originals;
 pub use openclaw_config::OpenClawConfig;
 use plan::{Action, mode_of, occupied};
-pub use plan::{Advice, Backup, Plan};
+pub use plan::{Backup, Plan};
+pub use trial::{Trial, trial};
 
 const NAME: &str = "openclaw-hooks";
+
+/// Something that keeps the bundle from its job, and that only the user can settle.
+pub struct Advice {
+    pub what: String,
+    /// A command, where there is one.
+    pub repair: String,
+    /// The user may have chosen it, so it is no fault.
+    pub may_be_meant: bool,
+}
+
+impl Advice {
+    fn fault(what: impl Into<String>, repair: impl Into<String>) -> Self {
+        Self { what: what.into(), repair: repair.into(), may_be_meant: false }
+    }
+
+    fn choice(what: impl Into<String>, repair: impl Into<String>) -> Self {
+        Self { may_be_meant: true, ..Self::fault(what, repair) }
+    }
+}
 
 /// The one installed copy, which every host runs.
 pub fn executable(places: &Places) -> PathBuf {
@@ -41,13 +63,18 @@ pub fn plan_install(
     settings: &hookify_engine::Settings,
     hosts: &[Host],
 ) -> Result<Plan> {
-    let mut plan = Plan::default();
-    plan_executable(places, &mut plan)?;
+    let mut plan = plan_executable(places)?;
+    if !is_linked(places) {
+        let (path, target) = (link(places), executable(places));
+        let title = format!("link it from {}", shown(places, &path));
+        plan.optional_step(title, Action::Link { path, target });
+    }
 
     let rules = hookify_engine::builtin::FILES;
     let mut originals = Originals::load(places);
     let record = originals.record(rules.iter().chain(assets::SKILLS));
-    plan.step("record the built-in texts, to tell edited copies later".into(), record);
+    let records = record.into_iter().chain(hooks_file::record(places, hosts)?);
+    plan.step("record what is installed, to tell it from your edits later".into(), records);
     let folder = places.expand(&settings.rules_dir);
     let refresh = originals.refresh(&folder, rules, |_| settings.builtin_rules);
     refresh.add_to(&mut plan, places, "the built-in rules", &folder);
@@ -56,28 +83,31 @@ pub fn plan_install(
         let folder = skills_folder(places, host);
         let refresh = originals.refresh(&folder, assets::SKILLS, |_| true);
         refresh.add_to(&mut plan, places, "the skill", &folder);
-        match host {
-            Host::OpenClaw => openclaw::install(places, &mut plan)?,
-            _ => hooks_file::install(places, host, &mut plan)?,
-        }
+        plan.steps.extend(plan_registration(places, host)?.steps);
     }
     Ok(plan)
 }
 
-fn plan_executable(places: &Places, plan: &mut Plan) -> Result<()> {
-    let (own, installed, link) = (places.own(), executable(places), link(places));
+pub fn plan_registration(places: &Places, host: Host) -> Result<Plan> {
+    let mut plan = Plan::default();
+    match host {
+        Host::OpenClaw => openclaw::install(places, &mut plan)?,
+        _ => hooks_file::install(places, host, &mut plan)?,
+    }
+    Ok(plan)
+}
+
+pub fn plan_executable(places: &Places) -> Result<Plan> {
+    let mut plan = Plan::default();
+    let (own, installed) = (places.own(), executable(places));
     let is_open = mode_of(&own).is_some_and(|mode| mode & 0o077 != 0);
     let title = format!("make {} private", shown(places, &own));
     plan.step(title, is_open.then_some(Action::SetMode { path: own, mode: 0o700 }));
 
     let bytes = env::current_exe().and_then(fs::read).context("cannot read this executable")?;
     let title = format!("install {}", shown(places, &installed));
-    plan.step(title, Action::ensure(installed.clone(), &bytes, 0o755));
-    if !is_linked(places) {
-        let title = format!("link it from {}", shown(places, &link));
-        plan.step(title, [Action::Link { path: link, target: installed }]);
-    }
-    Ok(())
+    plan.step(title, Action::ensure(installed, &bytes, 0o755));
+    Ok(plan)
 }
 
 fn is_linked(places: &Places) -> bool {
@@ -120,17 +150,50 @@ pub fn plan_uninstall(places: &Places, hosts: &[Host]) -> Result<Plan> {
 pub fn installed_hosts(places: &Places) -> Vec<Host> {
     let is_installed = |&host: &Host| match host {
         Host::OpenClaw => openclaw::is_installed(places),
-        _ => hooks_file::is_registered(&hooks_file::path(places, host)),
+        _ => hooks_file::is_registered(&config_file(places, host)),
     };
     Host::ALL.into_iter().filter(is_installed).collect()
 }
 
 /// What only the user can settle before `host` is guarded.
-pub fn advice(places: &Places, host: Host) -> Result<Vec<Advice>> {
+pub fn advice(places: &Places, host: Host, project: &Path) -> Result<Vec<Advice>> {
     match host {
         Host::OpenClaw => openclaw::advice(places),
-        Host::ClaudeCode => claude_code::advice(places),
+        Host::ClaudeCode => claude_code::advice(places, project),
         Host::Codex => codex::advice(places),
+    }
+}
+
+/// Hosts find the executable by its full path, but people and agents need it on `PATH`.
+pub fn path_advice(places: &Places) -> Option<Advice> {
+    let folder = if is_linked(places) { link(places) } else { executable(places) };
+    let folder = quoted(&folder.parent()?.to_string_lossy());
+    let repair = format!("export PATH={folder}:\"$PATH\"  # in your shell's profile");
+    which::which(NAME).is_err().then(|| Advice::choice(format!("`{NAME}` is not on PATH"), repair))
+}
+
+pub fn title(host: Host) -> &'static str {
+    match host {
+        Host::OpenClaw => "OpenClaw",
+        Host::ClaudeCode => "Claude Code",
+        Host::Codex => "Codex",
+    }
+}
+
+/// What makes a host notice a new registration.
+pub fn first_step(host: Host) -> &'static str {
+    match host {
+        Host::OpenClaw => "if its gateway is running, restart it: openclaw gateway restart",
+        Host::ClaudeCode | Host::Codex => "the hooks apply from its next session",
+    }
+}
+
+/// The file in which we register with a host.
+pub fn config_file(places: &Places, host: Host) -> PathBuf {
+    match host {
+        Host::OpenClaw => places.openclaw_config(),
+        Host::ClaudeCode => places.claude_dir().join("settings.json"),
+        Host::Codex => places.codex_dir().join("hooks.json"),
     }
 }
 

@@ -1,20 +1,23 @@
 //! The three plugins in OpenClaw: their folders in `extensions/` and their entries in its config.
 
 use std::fs;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use hookify_engine::places::Places;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use super::assets::{self, Files};
 use super::json_file::JsonFile;
 use super::openclaw_config::OpenClawConfig;
-use super::plan::{Action, Advice, Plan, READABLE, draft_of, mode_of, occupied};
-use super::shown;
+use super::plan::{Action, Plan, READABLE, draft_of, mode_of, occupied};
+use super::{Advice, quoted, shown};
 
 const MANIFEST: &str = "openclaw.plugin.json";
 const ALLOW: &[&str] = &["plugins", "allow"];
+const DENY: &[&str] = &["plugins", "deny"];
+const ALL_ENABLED: &[&str] = &["plugins", "enabled"];
 const LOAD_PATHS: &[&str] = &["plugins", "load", "paths"];
 
 struct Plugin {
@@ -170,7 +173,13 @@ pub fn unregister(places: &Places, plan: &mut Plan) -> Result<()> {
 }
 
 pub fn is_installed(places: &Places) -> bool {
-    Plugin::all(places).iter().any(|plugin| occupied(&plugin.folder))
+    let is_registered = |plugin: &Plugin| {
+        let config = OpenClawConfig::open(&places.openclaw_config());
+        config
+            .and_then(|mut it| it.get(&plugin.enabled_key()))
+            .is_ok_and(|it| it == Some(json!(true)))
+    };
+    Plugin::all(places).iter().any(|plugin| occupied(&plugin.folder) || is_registered(plugin))
 }
 
 fn allows_only(plugins: &[Plugin], config: &mut OpenClawConfig) -> Result<bool> {
@@ -179,40 +188,70 @@ fn allows_only(plugins: &[Plugin], config: &mut OpenClawConfig) -> Result<bool> 
         && allowed.iter().all(|id| plugins.iter().any(|plugin| plugin.id == *id)))
 }
 
-/// The user's own choices in the config that keep a plugin from doing its job.
+/// The plugins that the gateway starts, each with its inline config.
+pub fn running(places: &Places) -> Result<Map<String, Value>> {
+    let mut config = OpenClawConfig::open(&places.openclaw_config())?;
+    let (allowed, denied) = (config.list(ALLOW)?, config.list(DENY)?);
+    let mut running = Map::new();
+    for plugin in Plugin::all(places) {
+        let is_on = config.get(ALL_ENABLED)? != Some(json!(false))
+            && config.get(&plugin.enabled_key())? == Some(json!(true))
+            && (allowed.is_empty() || allowed.contains(&plugin.id))
+            && !denied.contains(&plugin.id)
+            && plugin.folder.join(MANIFEST).exists();
+        if is_on {
+            let inline = config.get(&["plugins", "entries", &plugin.id, "config"])?;
+            running.insert(plugin.id, inline.filter(Value::is_object).unwrap_or(json!({})));
+        }
+    }
+    Ok(running)
+}
+
+/// What keeps a plugin from doing its job, and is not the installer's to change.
 pub fn advice(places: &Places) -> Result<Vec<Advice>> {
     let plugins = Plugin::all(places);
     let mut config = OpenClawConfig::open(&places.openclaw_config())?;
     let mut advice = Vec::new();
-    let mut switches = vec![(vec!["plugins", "enabled"], "no plugin runs".to_owned())];
+    let mut switches = vec![(ALL_ENABLED.to_vec(), "no plugin runs".to_owned(), false)];
     for plugin in &plugins {
-        switches.push((plugin.enabled_key().into(), format!("{} does not run", plugin.id)));
-        switches.push((plugin.access_key().into(), format!("{} sees no prompts", plugin.id)));
+        switches.push((plugin.enabled_key().into(), format!("{} does not run", plugin.id), true));
+        switches.push((plugin.access_key().into(), format!("{} sees no prompts", plugin.id), true));
     }
-    for (keys, effect) in switches {
+    for (keys, effect, may_be_meant) in switches {
         if config.get(&keys)? == Some(json!(false)) {
             let key = keys.join(".");
             let repair = format!("openclaw config set {key} true");
-            advice.push(Advice { what: format!("`{key}` is false, so {effect}"), repair });
+            let what = format!("`{key}` is false, so {effect}");
+            advice.push(Advice { what, repair, may_be_meant });
         }
     }
-    let denied = config.list(&["plugins", "deny"])?;
+    let denied = config.list(DENY)?;
     let (ours, others): (Vec<_>, Vec<_>) =
         denied.iter().partition(|id| plugins.iter().any(|plugin| plugin.id == **id));
     if !ours.is_empty() {
-        let others = super::quoted(&json!(others).to_string());
-        advice.push(Advice {
-            what: format!("`plugins.deny` keeps {} from running", json!(ours)),
-            repair: format!("openclaw config set plugins.deny {others}"),
-        });
+        advice.push(Advice::choice(
+            format!("`plugins.deny` keeps {} from running", json!(ours)),
+            format!("openclaw config set plugins.deny {}", quoted(&json!(others).to_string())),
+        ));
     }
     if allows_only(&plugins, &mut config)? {
-        advice.push(Advice {
-            what: "`plugins.allow` names only this bundle, which switches off most of OpenClaw's own \
-                   plugins. The TypeScript bundle's installer wrote such a list; this bundle needs none"
-                .into(),
-            repair: "openclaw config unset plugins.allow".into(),
-        });
+        advice.push(Advice::choice(
+            "`plugins.allow` names only this bundle, which switches off most of OpenClaw's own \
+             plugins. The TypeScript bundle's installer wrote such a list; this bundle needs none",
+            "openclaw config unset plugins.allow",
+        ));
     }
+    advice.extend(plugins.iter().filter_map(|plugin| foreign_owner(places, &plugin.folder)));
     Ok(advice)
+}
+
+/// The host refuses a plugin that belongs neither to its user nor to root.
+fn foreign_owner(places: &Places, folder: &Path) -> Option<Advice> {
+    let (owner, user) = (folder.metadata().ok()?.uid(), places.state.metadata().ok()?.uid());
+    (owner != user && owner != 0).then(|| {
+        Advice::fault(
+            format!("{} belongs to another user, so OpenClaw refuses it", shown(places, folder)),
+            format!("sudo chown -R {user} {}", quoted(&folder.to_string_lossy())),
+        )
+    })
 }

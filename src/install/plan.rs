@@ -124,6 +124,8 @@ fn replace(path: &Path, backup: &Backup, make: impl Fn(&Path) -> io::Result<()>)
 
 pub struct Step {
     pub title: String,
+    /// The guard works without it, so its failure ends nothing.
+    pub is_optional: bool,
     actions: Vec<Action>,
 }
 
@@ -137,13 +139,6 @@ impl Step {
     }
 }
 
-/// Something that keeps the bundle from its job, and that only the user can settle.
-pub struct Advice {
-    pub what: String,
-    /// A command, where there is one.
-    pub repair: String,
-}
-
 #[derive(Default)]
 pub struct Plan {
     pub steps: Vec<Step>,
@@ -155,8 +150,12 @@ impl Plan {
     pub fn step(&mut self, title: String, actions: impl IntoIterator<Item = Action>) {
         let actions: Vec<_> = actions.into_iter().collect();
         if !actions.is_empty() {
-            self.steps.push(Step { title, actions });
+            self.steps.push(Step { title, is_optional: false, actions });
         }
+    }
+
+    pub fn optional_step(&mut self, title: String, action: Action) {
+        self.steps.push(Step { title, is_optional: true, actions: vec![action] });
     }
 }
 

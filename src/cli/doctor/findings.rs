@@ -1,0 +1,60 @@
+//! What `doctor` found, under headings, each fault with its repair.
+
+use std::io::{self, Write};
+
+use hookify_engine::text::printable;
+
+use crate::install::Advice;
+
+#[derive(Default)]
+pub struct Findings {
+    lines: Vec<String>,
+    problems: usize,
+}
+
+impl Findings {
+    pub fn heading(&mut self, title: &str) {
+        self.lines.push(title.into());
+    }
+
+    pub fn ok(&mut self, what: impl AsRef<str>) {
+        self.add("ok", what.as_ref());
+    }
+
+    /// Worth knowing, and possibly what the user wants.
+    pub fn note(&mut self, what: impl AsRef<str>) {
+        self.add("note", what.as_ref());
+    }
+
+    pub fn problem(&mut self, what: impl AsRef<str>, repair: impl AsRef<str>) {
+        self.problems += 1;
+        self.add("PROBLEM", what.as_ref());
+        self.add("", &format!("repair: {}", repair.as_ref()));
+    }
+
+    pub fn advise(&mut self, Advice { what, repair, may_be_meant }: Advice) {
+        if may_be_meant {
+            self.note(what);
+            self.add("", &format!("to change that: {repair}"));
+        } else {
+            self.problem(what, repair);
+        }
+    }
+
+    fn add(&mut self, label: &str, text: &str) {
+        self.lines.push(format!("  {label:8} {}", printable(&context_mode::redact(text))));
+    }
+
+    pub fn are_good(&self) -> bool {
+        self.problems == 0
+    }
+
+    pub fn write(&self, out: &mut impl Write) -> io::Result<()> {
+        self.lines.iter().try_for_each(|line| writeln!(out, "{line}"))?;
+        match self.problems {
+            0 => writeln!(out, "\nNo problems found."),
+            1 => writeln!(out, "\n1 problem found."),
+            many => writeln!(out, "\n{many} problems found."),
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! `doctor`: checks all that stands between a host's event and a verdict, and changes none of it.
+
+mod findings;
+mod hosts;
+
+use std::io;
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+use std::process::ExitCode;
+
+use context_mode::Memory;
+use hookify_engine::trust::Request;
+
+use self::findings::Findings;
+use super::Here;
+use crate::install::{quoted, shown};
+
+/// Check the installation, and say how to repair it. Exits 1 if there is a problem
+#[derive(clap::Args)]
+#[command(after_help = "Example:
+  cd my-project && openclaw-hooks doctor    also checks that project's rules and settings")]
+pub struct Args {}
+
+pub fn run(_: Args) -> anyhow::Result<ExitCode> {
+    let here = Here::find()?;
+    let mut found = Findings::default();
+    for check in [hosts::check, check_settings, check_rules, check_log, check_store] {
+        check(&here, &mut found);
+    }
+    found.write(&mut io::stdout().lock())?;
+    Ok(ExitCode::from(u8::from(!found.are_good())))
+}
+
+fn check_settings(here: &Here, found: &mut Findings) {
+    found.heading("Settings");
+    for problem in &here.settings.problems {
+        found.problem(problem, "edit that file; `openclaw-hooks config show` lists every key");
+    }
+    if here.settings.problems.is_empty() {
+        found.ok("every layer is read");
+    }
+}
+
+fn check_rules(here: &Here, found: &mut Findings) {
+    found.heading("Rules");
+    let rules = here.rules();
+    match here.in_force(&rules).len() {
+        0 => found.note("no rule is in force"),
+        count => found.ok(format!("{count} in force in {}", here.project.display())),
+    }
+    if !here.settings.hookify_engine.enabled {
+        found.note("`hookifyEngine.enabled` is false, so at most the built-in rules apply");
+    }
+    for error in rules.errors().into_iter().chain(here.command_hooks().errors()) {
+        found.problem(error, "openclaw-hooks rules check");
+    }
+    for (Request { path, wants, .. }, _) in here.trust_requests().iter().filter(|it| !it.1) {
+        found.note(format!("{} {wants}, which waits for `openclaw-hooks trust`", here.show(path)));
+    }
+}
+
+fn check_log(here: &Here, found: &mut Findings) {
+    found.heading("Audit log");
+    let settings = &here.settings.quality_hooks;
+    if !settings.enabled || !settings.audit.enabled {
+        return found.note("switched off");
+    }
+    let log = here.audit_log();
+    match log.check_health() {
+        Ok(()) => found.ok(format!("{} can be written", shown(&here.places, &log.path()))),
+        Err(error) => found.problem(
+            error.to_string(),
+            "make room or allow writing there, or set `qualityHooks.logDir`",
+        ),
+    }
+    check_private(here, &log.path(), found);
+}
+
+fn check_store(here: &Here, found: &mut Findings) {
+    found.heading("Context store");
+    let settings = &here.settings.context_mode;
+    if !settings.enabled {
+        return found.note("switched off");
+    }
+    let file = settings.store_file(&here.places);
+    match Memory::new(here.places.clone()).health(settings) {
+        Ok(state) => found.ok(state),
+        Err(error) if file.is_file() => {
+            let file = quoted(&file.to_string_lossy());
+            found.problem(error.to_string(), format!("start afresh: mv {file} {file}.damaged"));
+        }
+        Err(error) => {
+            found.problem(error.to_string(), "set `contextMode.dbPath` to a usable folder")
+        }
+    }
+    check_private(here, &file, found);
+}
+
+fn check_private(here: &Here, file: &Path, found: &mut Findings) {
+    if file.metadata().is_ok_and(|it| it.permissions().mode() & 0o077 != 0) {
+        let repair = format!("chmod go= {}", quoted(&file.to_string_lossy()));
+        found.problem(format!("{} is open to other users", here.show(file)), repair);
+    }
+}
