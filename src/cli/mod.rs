@@ -8,6 +8,7 @@ mod doctor;
 mod here;
 mod hook;
 mod install;
+mod redact;
 mod rules;
 mod serve;
 mod trust;
@@ -41,6 +42,7 @@ enum Command {
     AuditQuery(audit::QueryArgs),
     #[command(name = "audit:report")]
     AuditReport(audit::ReportArgs),
+    Redact(redact::Args),
     Trust(trust::Args),
     Config(config::Args),
     Completions(completions::Args),
@@ -72,6 +74,7 @@ fn execute(command: Command) -> anyhow::Result<ExitCode> {
         Command::Rules(args) => rules::run(args),
         Command::AuditQuery(args) => audit::query(args),
         Command::AuditReport(args) => audit::report(args),
+        Command::Redact(args) => redact::run(args),
         Command::Trust(args) => trust::run(args),
         Command::Config(args) => config::run(args),
         Command::Completions(args) => completions::run(args),

@@ -5,5 +5,5 @@ mod redact;
 mod settings;
 
 pub use memory::{Action, Error, Memory, Recorded, Scope};
-pub use redact::{holds_secret, redact};
+pub use redact::{holds_secret, redact, redact_stream};
 pub use settings::Settings;

@@ -1,0 +1,307 @@
+//! Secrets known by the name they are given, in config, code, commands, markup and sentences.
+
+use super::bytes::{Bytes, UNLIMITED, is_blank, is_break, is_dotted, is_quote, is_word};
+use super::name::{self, Named};
+use super::table::Sense;
+use super::value::{self, Footing, JUDGED, Value};
+use super::{Scan, block};
+
+/// What joins a name to the value after it.
+#[derive(Clone, Copy, Eq, PartialEq)]
+enum Link {
+    /// `NAME=value` or `--name value`.
+    Shell,
+    /// `name: value` or `name = value`.
+    Config,
+    /// `<name>value</name>`.
+    Element,
+    /// `name 'value'` in SQL, `name value` in `.netrc` or `redis.conf`.
+    Directive,
+    /// `the name is value`, or a cell of a table.
+    Sentence,
+    /// `setName("value")`, `"name", "value"` or `name == "value"`: only a string counts.
+    Argument,
+}
+
+const ASSIGNS: &[&str] = &[":=", "=>", "?=", "+=", "<-", "=", ":", "：", "＝", "%3D", "\\u003d"];
+const VERBS: &[&str] = &[
+    "is now ",
+    "is set to ",
+    "is: ",
+    "is ",
+    "was ",
+    "to ",
+    "set to ",
+    "changed to ",
+    "of ",
+    "as ",
+    "- ",
+    "-> ",
+    "| ",
+    "是：",
+    "是:",
+    "是",
+    "为：",
+    "为",
+    "為",
+    "改为",
+    "改成",
+    "设置为",
+    "设为",
+    "は、",
+    "は",
+    "を",
+    "는",
+];
+/// What follows a name where the name and the value are two fields of one record.
+const VALUE_FIELDS: &[&str] = &["value", "ParameterValue", "default", "content", "string>"];
+
+/// Reads the value of the secret's name that has its word at `at`.
+pub fn read(scan: &mut Scan, at: usize) -> Option<usize> {
+    let text = scan.text;
+    let name = name::around(text, at)?;
+    let end = past_closers(text, name.range.end);
+    let links = [value_field(text, end), link(text, &name, end)];
+    if links.iter().all(Option::is_none) {
+        return None;
+    }
+    let sense = name.sense(text)?;
+    links.into_iter().flatten().find_map(|(link, start)| take(scan, &name, sense, link, start))
+}
+
+/// Skips the quote, bracket or emphasis that closes a name.
+fn past_closers(text: &[u8], at: usize) -> usize {
+    let at = at + value::quote_at(text, at).map_or(0, <[u8]>::len);
+    text.past_any(at, &["[]", "]", "**"]).unwrap_or(at)
+}
+
+/// How the name that ends at `end` is joined to a value, and where that starts.
+fn link(text: &[u8], name: &Named, end: usize) -> Option<(Link, usize)> {
+    let at = text.past_blanks(end);
+    let opener = text.before(name.range.start);
+    let is_quoted = end > name.range.end && is_quote(opener);
+    let joined = |link, past| Some((link, text.past_blanks(past)));
+    if let Some(past) = text.past_any(at, &["===", "!==", "==", "!=", "||", "??", "or "]) {
+        return joined(Link::Argument, past);
+    }
+    if text.has(at, "::") || text.has(at, "://") {
+        return None;
+    }
+    if text.has_before(name.range.start, "${") {
+        return text.past_any(at, &[":-", ":=", ":"]).map(|past| (Link::Shell, past));
+    }
+    if let Some(past) = text.past_any(at, ASSIGNS) {
+        if at == end && text[at] != b':' && text[at].is_ascii() && !is_blank(text.byte(past)) {
+            return Some((Link::Shell, past));
+        }
+        // `NAME= command` sets nothing, and `/etc/passwd: text` is a message about a file.
+        if (at == end && text.has(at, "= ") && !name.is_alone())
+            || (opener == b'/' && text.has(at, ": "))
+        {
+            return joined(Link::Sentence, past);
+        }
+        let past = text.past_any(past, &["** "]).unwrap_or(past);
+        let typed = (text[at] == b':').then(|| past_type(text, past)).flatten();
+        return joined(Link::Config, typed.unwrap_or(past));
+    }
+    match text.byte(at) {
+        b'>' if opener == b'<' || opener == b':' || is_quoted => {
+            joined(Link::Element, text.past_any(at + 1, &["<![CDATA["]).unwrap_or(at + 1))
+        }
+        b',' if is_quoted => joined(Link::Argument, at + 1),
+        b')' if is_quoted => joined(Link::Argument, text.past_any(at, &[") or ", ") ||", ") ??"])?),
+        b'(' if at == end => joined(Link::Argument, at + 1),
+        b'\n' | b'\r' => None,
+        _ if at > end && name.is_flag(text) => (text[at] != b'-').then_some((Link::Shell, at)),
+        _ => spaced(text, name, end, at),
+    }
+}
+
+/// The link where only space or words stand between the name and the value.
+fn spaced(text: &[u8], name: &Named, end: usize, at: usize) -> Option<(Link, usize)> {
+    if let Some(past) = text.past_any(at, VERBS) {
+        return Some((Link::Sentence, text.past_blanks(past)));
+    }
+    if at == end {
+        return None;
+    }
+    if text.has(at, "for ") {
+        let near = at..text.run(at, 80, |byte| !is_break(byte));
+        let past =
+            [" is ", ": "].iter().find_map(|it| Some(text.locate(near.clone(), it)? + it.len()));
+        return Some((Link::Sentence, past?));
+    }
+    if let Some(past) = text.past_any(at, &["string = ", "0 ", "5 ", "7 "]) {
+        return Some((Link::Sentence, past));
+    }
+    let start = name.range.start;
+    let line = &text[text.run_back(start, 120, |byte| !is_break(byte))..start];
+    let is_last = is_break(text.byte(text.past_blanks(value::bare_end(text, at, JUDGED, b""))));
+    let is_directive =
+        (is_last && line.trim_ascii().is_empty() && !text[start].is_ascii_uppercase())
+            || (line.mentions("login ") && line.mentions("machine "))
+            || line.trim_ascii().is_among("ENV ARG setenv setx")
+            || (is_quote(text[at])
+                && !text.has(at, "`")
+                && !text[name.range.clone()].is_among("secret"));
+    Some((if is_directive { Link::Directive } else { Link::Sentence }, at))
+}
+
+/// Skips the type in `name: &str = "value"`.
+fn past_type(text: &[u8], at: usize) -> Option<usize> {
+    let end = text.run(at, 40, |byte| is_dotted(byte) || b" &'[]<>|?".contains(&byte));
+    let is_type =
+        text.has_before(end, " ") && text.has(end, "= ") && value::is_words(&text[at..end]);
+    is_type.then_some(end + 1)
+}
+
+/// Finds the value in `name: DB_PASSWORD, value: …`, in YAML, JSON, XML, HCL or flags.
+fn value_field(text: &[u8], end: usize) -> Option<(Link, usize)> {
+    let end = text.past_any(end, &["</key>", "</name>"]).unwrap_or(end);
+    let field =
+        text.run(end, 80, |byte| byte.is_ascii_whitespace() || b",\"'\\-<{".contains(&byte));
+    let past = past_closers(text, text.past_any(field, VALUE_FIELDS).filter(|_| field > end)?);
+    let at = text.past_blanks(past);
+    match text.byte(at) {
+        _ if text.before(past) == b'>' => Some((Link::Element, at)),
+        b'>' => Some((Link::Element, at + 1)),
+        b':' | b'=' => Some((Link::Config, text.past_blanks(at + 1))),
+        _ => (at > past && text.has_before(field, "--")).then_some((Link::Shell, at)),
+    }
+}
+
+/// Removes the value at `start` if it is a secret.
+fn take(scan: &mut Scan, name: &Named, sense: Sense, link: Link, start: usize) -> Option<usize> {
+    let text = scan.text;
+    if link == Link::Config && sense > Sense::Hint {
+        if let Some(end) = block::scalar(scan, name.range.start, start, name.kind()) {
+            return Some(end);
+        }
+    }
+    let in_list = link == Link::Config && text.byte(start) == b'[';
+    let listed = in_list.then(|| value::quoted(text, start + 1)).flatten();
+    let (found, footing) = match listed.or_else(|| value::quoted(text, start)) {
+        Some(found) if is_between_strings(text, name, &found) => return None,
+        Some(found) if in_list || matches!(link, Link::Argument | Link::Sentence) => {
+            let is_flag = name.is_flag(text) && text.byte(found.range.start) != b'-';
+            (found, if is_flag { Footing::Literal } else { Footing::Loose })
+        }
+        Some(found) => (found, Footing::Literal),
+        None => bare(text, name, link, start)?,
+    };
+    let candidate = &text[found.range.clone()];
+    let is_id = || candidate.iter().all(|&byte| byte.is_ascii_hexdigit() || byte == b'-');
+    let is_path = || candidate.iter().any(|byte| b":.(".contains(byte)) || has_long_word(candidate);
+    let doubtful = sense == Sense::Hint || (sense == Sense::Token && footing == Footing::Loose);
+    if !value::is_secret(candidate, sense, footing)
+        || (sense == Sense::Hint
+            && name.is_vague(text)
+            && (is_id() || is_path() || link == Link::Sentence))
+        || (doubtful
+            && candidate.past_any(0, &["sha256", "sha512", "sha1", "toolu_", "call_"]).is_some())
+    {
+        return None;
+    }
+    let mut end = found.range.end;
+    if !found.quoted && candidate.len() >= JUDGED - 8 {
+        end = value::bare_end(text, end, UNLIMITED, b"");
+    }
+    if in_list {
+        end = rest_of_list(scan, end, name.kind());
+        scan.remove(found.range, name.kind());
+        return Some(end);
+    }
+    Some(scan.remove(found.range.start..end, name.kind()))
+}
+
+/// Whether a part of `value` is a word, as in the cache key `linux-cargo-3f2a…`.
+fn has_long_word(value: &[u8]) -> bool {
+    let mut parts = value.split(|byte| !byte.is_ascii_alphanumeric());
+    parts.any(|part| {
+        part.len() > 3 && part.iter().all(u8::is_ascii_lowercase) && value::is_words(part)
+    })
+}
+
+fn rest_of_list(scan: &mut Scan, mut end: usize, kind: &'static str) -> usize {
+    let text = scan.text;
+    while text.byte(end + 1) == b',' {
+        let Some(next) = value::quoted(text, text.past_blanks(end + 2)) else { break };
+        end = scan.remove(next.range, kind);
+    }
+    end
+}
+
+/// Whether the quote after the name closes a string, as in `"password: " + input + "!"`.
+fn is_between_strings(text: &[u8], name: &Named, found: &Value) -> bool {
+    let quote = text.before(found.range.start);
+    let first = text.byte(found.range.start);
+    let line = text.run_back(name.range.start, JUDGED, |byte| !is_break(byte));
+    let quotes = text[line..found.range.start].iter().filter(|&&byte| byte == quote).count();
+    quotes % 2 == 0 && (b" ),;.+]}".contains(&first) || first == b'\\')
+}
+
+/// The unquoted value at `start`, unless it is code.
+fn bare(text: &[u8], name: &Named, link: Link, start: usize) -> Option<(Value, Footing)> {
+    let opener = text.before(name.range.start);
+    let stops: &[u8] = match opener {
+        b'?' | b'&' => b"&#",
+        b';' => b";",
+        b'{' => b"}",
+        _ => b"",
+    };
+    let end = match link {
+        Link::Argument => return None,
+        Link::Element => text.run(start, JUDGED, |byte| !b"<]\r\n".contains(&byte)),
+        _ if text.byte(start) == b'{' && opener == b';' => {
+            text.locate(start..start + JUDGED, "}")? + 1
+        }
+        _ => value::bare_end(text, start, JUDGED, stops),
+    };
+    let whole = text.get(start..end)?;
+    if link != Link::Element && value::is_expression(whole) {
+        return None;
+    }
+    let mut range = value::trimmed(text, start..end);
+    let after = text.byte(range.end);
+    let rest = text.past_blanks(end);
+    let ends_line = is_break(text.byte(rest))
+        || b"#\\\"'".contains(&text.byte(rest))
+        || text.byte(rest) >= 0xE0;
+    let is_lowercase = text[name.range.clone()].iter().any(u8::is_ascii_lowercase);
+    let footing = match link {
+        Link::Element if after != b'<' && after != b']' => return None,
+        Link::Element => Footing::Literal,
+        // A keyword argument in code.
+        Link::Shell
+            if is_lowercase && b",)".contains(&after) && !is_word(text.byte(range.end + 1)) =>
+        {
+            Footing::Loose
+        }
+        Link::Shell if name.is_flag(text) && is_blank(text.before(start)) => Footing::Bare,
+        Link::Shell => Footing::Literal,
+        Link::Config | Link::Directive if ends_line && range.end == end => Footing::Bare,
+        Link::Directive => Footing::Bare,
+        Link::Config => match phrase_end(text, name, start) {
+            Some(end) => {
+                range.end = end;
+                Footing::Literal
+            }
+            None if text[range.clone()].iter().all(u8::is_ascii_digit) => Footing::Bare,
+            None => Footing::Loose,
+        },
+        _ => {
+            let is_number = range.len() >= 6 && text[range.clone()].iter().all(u8::is_ascii_digit);
+            if is_number && text.before(start) != b' ' { Footing::Bare } else { Footing::Loose }
+        }
+    };
+    Some((Value { range, quoted: false }, footing))
+}
+
+/// The end of an unquoted passphrase of several lowercase words.
+fn phrase_end(text: &[u8], name: &Named, start: usize) -> Option<usize> {
+    let end = text.run(start, 400, |byte| byte.is_ascii_lowercase() || byte == b' ');
+    let words = text[start..end].split(|&byte| byte == b' ').count();
+    let name = &text[name.range.clone()];
+    let least = if name.mentions("phrase") || name.mentions("mnemonic") { 3 } else { 4 };
+    (words >= least && is_break(text.byte(end))).then_some(end)
+}

@@ -1,0 +1,140 @@
+//! Secrets that take several lines. Each line is judged on those before it, so they can stream.
+
+use super::Scan;
+use super::bytes::{Bytes, UNLIMITED, is_base64, is_blank, is_break, is_dotted, is_quote};
+use super::value;
+
+/// The start of the line after the one that `at` is in, if there is one.
+fn next_line(text: &[u8], at: usize) -> Option<usize> {
+    Some(at + memchr::memchr(b'\n', text.get(at..)?)? + 1).filter(|&start| start < text.len())
+}
+
+/// Reads a private key, from the end of `BEGIN `. It may be cut short, quoted or commented.
+pub fn pem(scan: &mut Scan, label: usize) -> Option<usize> {
+    let text = scan.text;
+    let label_end =
+        text.run(label, 48, |it| it.is_ascii_uppercase() || it.is_ascii_digit() || it == b' ');
+    if !text[label..label_end].mentions("PRIVATE KEY") || text.byte(label_end) != b'-' {
+        return None;
+    }
+    let mut at = text.run(label_end, 5, |byte| byte == b'-');
+    loop {
+        let start = past_margin(text, at);
+        if text.past_any(start, &["Proc-Type:", "DEK-Info:", "Version:", "Comment:"]).is_some() {
+            at = text.run(start, 200, |byte| !is_break(byte) && byte != b'\\');
+            continue;
+        }
+        let mut end = text.run(start, UNLIMITED, is_base64);
+        while text.has(end, "\\/") {
+            end = text.run(end + 1, UNLIMITED, is_base64);
+        }
+        let line = &text[start..end];
+        let is_last = || {
+            let next = past_margin(text, end);
+            line.ends_with(b"=")
+                || line.starts_with(b"=")
+                || text.has_before(next, "-----") && text.has(next, "END")
+        };
+        let is_data = line.len() >= 40 || !value::is_words(line) || is_last();
+        if line.is_empty() || text.has(start, "END ") || !is_data {
+            return Some(at);
+        }
+        at = scan.remove(start..end, "private-key");
+    }
+}
+
+/// Skips what stands between two lines of a key: breaks, escapes, quotes and line numbers.
+fn past_margin(text: &[u8], from: usize) -> usize {
+    let mut at = from;
+    while at < text.len() && at - from < 120 {
+        let digits = text.run(at, 6, |byte| byte.is_ascii_digit());
+        let slashes = text.run(at, 8, |byte| byte == b'\\');
+        at = match text[at] {
+            b'\\' => slashes + usize::from(matches!(text.byte(slashes), b'n' | b'r' | b't')),
+            b'+' | b'/' if !is_base64(text.byte(at + 2)) || text.has(at, "+ ") => at + 1,
+            b'0'..=b'9' => match text.past_any(digits, &["\t", "→", ":", "|", " |"]) {
+                Some(past) => past,
+                None => break,
+            },
+            byte if byte.is_ascii_whitespace() || is_quote(byte) || b",#>*-.".contains(&byte) => {
+                at + 1
+            }
+            _ => break,
+        };
+    }
+    at
+}
+
+/// Reads the private half of a PuTTY key, from the end of `Private-Lines:`.
+pub fn putty(scan: &mut Scan, at: usize) -> Option<usize> {
+    let text = scan.text;
+    let mut at = text.run(at, 8, |byte| !is_break(byte));
+    loop {
+        let start = text.run(at, 2, is_break);
+        let end = text.run(start, UNLIMITED, is_base64);
+        if end == start || !is_break(text.byte(end)) {
+            return Some(at);
+        }
+        at = scan.remove(start..end, "private-key");
+    }
+}
+
+/// Reads a YAML block scalar whose `|` or `>` is at `at`, under the key that starts at `key`.
+pub fn scalar(scan: &mut Scan, key: usize, at: usize, kind: &'static str) -> Option<usize> {
+    let text = scan.text;
+    let header = text.past_any(at, &["|-", "|+", "|", ">-", ">+", ">"])?;
+    if !is_break(text.byte(header)) {
+        return None;
+    }
+    let depth = key - text.run_back(key, 200, |byte| !is_break(byte));
+    let mut end = header;
+    while let Some(line) = next_line(text, end) {
+        let start = text.run(line, UNLIMITED, is_blank);
+        if start - line <= depth {
+            break;
+        }
+        end = text.line_end(start);
+        if !value::is_placeholder(&text[start..end]) {
+            scan.remove(start..end, kind);
+        }
+    }
+    Some(end)
+}
+
+/// Reads every value under `data` and `stringData`, from the end of `kind: Secret`.
+pub fn kubernetes_secret(scan: &mut Scan, at: usize) -> Option<usize> {
+    let text = scan.text;
+    if !is_break(text.byte(at)) {
+        return None;
+    }
+    let kind = at - "kind: Secret".len();
+    let margin = kind - text.run_back(kind, 80, is_blank);
+    // `kubectl get` sorts the keys, so the data comes first; a manifest has it after.
+    let near = text.run_back(kind, 4096, |_| true);
+    let mut lines = text[near..kind - margin].rsplit(|&byte| byte == b'\n').skip(1);
+    let mut start = kind - margin;
+    let above = lines.find(|line| {
+        start = start.saturating_sub(line.len() + 1);
+        line.run(0, 80, is_blank) <= margin
+    });
+    let sorted = above.is_some_and(|line| line.trim_ascii() == b"data:");
+    let (mut line, mut in_data) = (Some(if sorted { start } else { kind - margin }), false);
+    while let Some(start) = line.filter(|&start| start < at + 4096 || in_data) {
+        let key = text.run(start, UNLIMITED, is_blank);
+        let end = text.line_end(key);
+        let colon = text.run(key, 256, is_dotted);
+        if text.has(key, "---") || (key > at && text.has(key, "kind:") && key - start <= margin) {
+            break;
+        } else if key - start <= margin && key < end {
+            in_data = text[key..colon].is_among("data stringData");
+        } else if in_data && text.has(colon, ": ") {
+            let first = text.past_blanks(colon + 1);
+            let range = value::quoted(text, first).map_or(first..end, |it| it.range);
+            if !value::is_placeholder(&text[range.clone()]) {
+                scan.remove(range, "secret");
+            }
+        }
+        line = next_line(text, end);
+    }
+    Some(at)
+}

@@ -1,0 +1,103 @@
+//! Finds secrets in text: by shape, by the name they are given, and by where they stand.
+//!
+//! This runs on every event in a process that lives for a millisecond, so nothing is compiled or
+//! built at run time: `table` holds the knowledge, and `triggers` indexes it while compiling.
+//! Every reader either consumes what it reads or looks a fixed distance, which keeps time linear.
+
+mod assignment;
+mod block;
+mod bytes;
+mod command;
+mod contact;
+mod name;
+mod place;
+mod shape;
+mod stream;
+mod table;
+mod triggers;
+mod value;
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+pub use stream::redact_stream;
+
+const MARK: &str = "[REDACTED:";
+
+/// Replaces each secret, email address and phone number by `[REDACTED:<kind>]`.
+pub fn redact(text: &str) -> Cow<'_, str> {
+    let spans = find(text.as_bytes());
+    if spans.is_empty() {
+        return text.into();
+    }
+    let mut clean = Vec::with_capacity(text.len());
+    replace(text.as_bytes(), 0..text.len(), &spans, &mut clean);
+    String::from_utf8(clean)
+        .unwrap_or_else(|split| String::from_utf8_lossy(split.as_bytes()).into_owned())
+        .into()
+}
+
+/// Whether source or config text has a key, a token or a password written into it.
+///
+/// Stricter than [`redact`], since a false alarm nags: contact details, sample values and
+/// passwords that are plain words do not count.
+pub fn holds_secret(text: &str) -> bool {
+    let text = text.as_bytes();
+    let spans = triggers::scan(text).spans;
+    spans.iter().any(|span| value::is_credible(&text[span.range.clone()]))
+}
+
+/// Text to remove. It never holds a line break, so redaction keeps line numbers.
+#[derive(Clone, Debug)]
+struct Span {
+    range: Range<usize>,
+    kind: &'static str,
+}
+
+/// A text and what has been found in it so far.
+struct Scan<'a> {
+    text: &'a [u8],
+    spans: Vec<Span>,
+}
+
+impl Scan<'_> {
+    /// Marks `range` for removal, and returns its end.
+    fn remove(&mut self, range: Range<usize>, kind: &'static str) -> usize {
+        if !range.is_empty() && !self.text[range.start..].starts_with(MARK.as_bytes()) {
+            self.spans.push(Span { range: range.clone(), kind });
+        }
+        range.end
+    }
+}
+
+/// What to remove from `text`, in order and without overlaps.
+fn find(text: &[u8]) -> Vec<Span> {
+    let mut scan = triggers::scan(text);
+    contact::emails(&mut scan);
+    contact::phones(&mut scan);
+    let mut spans = scan.spans;
+    // Reversed, so that of two finds at one place the later, a shape after its name, gives the kind.
+    spans.reverse();
+    spans.sort_by_key(|span| span.range.start);
+    spans.dedup_by(|next, kept| {
+        let overlaps = next.range.start < kept.range.end;
+        if overlaps {
+            kept.range.end = kept.range.end.max(next.range.end);
+        }
+        overlaps
+    });
+    spans
+}
+
+/// Appends `part` of `text` to `clean`, with marks in place of `spans`.
+fn replace(text: &[u8], part: Range<usize>, spans: &[Span], clean: &mut Vec<u8>) {
+    let mut copied = part.start;
+    for span in spans.iter().filter(|it| it.range.end > part.start && it.range.start < part.end) {
+        clean.extend_from_slice(&text[copied..span.range.start.max(copied)]);
+        clean.extend_from_slice(MARK.as_bytes());
+        clean.extend_from_slice(span.kind.as_bytes());
+        clean.push(b']');
+        copied = span.range.end.min(part.end);
+    }
+    clean.extend_from_slice(&text[copied..part.end]);
+}

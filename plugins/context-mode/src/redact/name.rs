@@ -1,0 +1,84 @@
+//! Whether a name is the name of a secret.
+
+use std::ops::Range;
+
+use super::MARK;
+use super::bytes::{Bytes, is_dotted, is_word};
+use super::table::words::{NEUTRAL_AFTER, PUBLIC_AFTER, PUBLIC_BEFORE, SECRET_KEYS};
+use super::table::{NAMES, Name, Sense};
+use super::value::segments;
+
+const LONGEST: usize = 64;
+
+/// A whole name, such as `--db-password` or `spring.datasource.password`.
+pub struct Named {
+    pub range: Range<usize>,
+    row: &'static Name,
+    word: Range<usize>,
+}
+
+/// The name around the secret's word that starts at `at`, if one does.
+pub fn around(text: &[u8], at: usize) -> Option<Named> {
+    let first = text[at] | 0x20;
+    let row =
+        NAMES.iter().find(|it| it.word.as_bytes()[0] | 0x20 == first && text.has(at, it.word))?;
+    let word = at..at + row.word.len();
+    if !row.word.is_ascii() {
+        return Some(Named { range: word.clone(), row, word });
+    }
+    let (last, next) = (text.before(word.end), text.byte(word.end));
+    let goes_on =
+        next.is_ascii_lowercase() || (next.is_ascii_uppercase() && last.is_ascii_uppercase());
+    let is_hump = text[at].is_ascii_uppercase() && !text.before(at).is_ascii_uppercase();
+    if goes_on || !(row.joins || is_hump || text[at] == b'_' || text.starts_word(at)) {
+        return None;
+    }
+    let range = text.run_back(at, LONGEST, is_dotted)..text.run(word.end, LONGEST, is_word);
+    (!text.has_before(range.start, MARK)).then_some(Named { range, row, word })
+}
+
+impl Named {
+    pub fn kind(&self) -> &'static str {
+        self.row.kind
+    }
+
+    pub fn is_flag(&self, text: &[u8]) -> bool {
+        text[self.range.start] == b'-'
+    }
+
+    /// Whether the name is its word and nothing more, as in a sentence.
+    pub fn is_alone(&self) -> bool {
+        self.range == self.word
+    }
+
+    /// What the whole name says. `DB_PASSWORD` names a secret, and `PASSWORD_FILE` does not.
+    pub fn sense(&self, text: &[u8]) -> Option<Sense> {
+        let before = segments(&text[self.range.start..self.word.start]).last().unwrap_or(b"?");
+        let mut sense = match self.row.word {
+            _ if before.is_among(PUBLIC_BEFORE) => return None,
+            "key" | "keys" if before.is_among(SECRET_KEYS) => Sense::Token,
+            // Alone, these are as often a test's result or a folder.
+            "pass" | "pwd" | "secrets" if self.is_alone() && text.byte(self.word.end) != b'=' => {
+                Sense::Token
+            }
+            _ => self.row.sense,
+        };
+        for after in segments(&text[self.word.end..self.range.end]) {
+            if after.is_among(PUBLIC_AFTER) {
+                return None;
+            } else if !after[0].is_ascii_digit() && !after.is_among(NEUTRAL_AFTER) {
+                sense = Sense::Hint;
+            }
+        }
+        Some(sense)
+    }
+
+    /// Whether this is a plain `key` or `signature`, whose value is often a hash or an id.
+    pub fn is_vague(&self, text: &[u8]) -> bool {
+        let in_query = matches!(text.before(self.range.start), b'?' | b'&' | b';');
+        let is_variable =
+            !self.is_alone() && !text[self.range.clone()].iter().any(u8::is_ascii_lowercase);
+        matches!(self.row.word, "key" | "keys" | "signature" | "sig")
+            && !(in_query || is_variable || self.is_flag(text))
+    }
+}

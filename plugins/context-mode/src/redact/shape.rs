@@ -1,0 +1,100 @@
+//! Secrets known by their own look.
+
+use super::Scan;
+use super::bytes::{Bytes, UNLIMITED, is_dotted, is_word};
+use super::table::{SHAPES, Shape};
+use super::value::{self, JUDGED};
+
+/// Reads a token that starts with a known prefix.
+pub fn read(scan: &mut Scan, at: usize) -> Option<usize> {
+    let text = scan.text;
+    let rest = &text[at..];
+    let starts_word = text.starts_word(at);
+    // A long prefix with a `_` or `-` is no accident, even where another word runs into it.
+    let stands = |shape: &Shape| starts_word || shape.word.len() >= 7 || shape.word == "ghp_";
+    let starts =
+        |it: &&Shape| it.word.as_bytes()[0] == rest[0] && rest.starts_with(it.word.as_bytes());
+    SHAPES.iter().filter(starts).filter(|shape| stands(shape)).find_map(|shape| {
+        let start = at + shape.word.len();
+        let body = &text[start..text.run(start, JUDGED, shape.alphabet)];
+        if body.len() < shape.least || value::is_filler(body) || is_name(shape, body) {
+            return None;
+        }
+        // Without a separator the prefix may be chance, as in the middle of Base64 data.
+        let in_data = shape.word.bytes().all(|byte| byte.is_ascii_alphanumeric())
+            && shape.word.len() <= 4
+            && (text.before(at) == b'+'
+                || text.byte(start + body.len()) == b'+'
+                || is_image(text, at));
+        if in_data && shape.word != "ABSK" {
+            return None;
+        }
+        let end = text.run(start, UNLIMITED, shape.alphabet);
+        Some(scan.remove(at..text.run_back(end, 3, |it| it == b'.' || it == b','), shape.kind))
+    })
+}
+
+/// Whether a long stretch of Base64 ends with the `/` before `at`.
+fn is_image(text: &[u8], at: usize) -> bool {
+    text.before(at) == b'/' && at - text.run_back(at, 64, super::bytes::is_base64) == 64
+}
+
+/// Whether `body` goes on as a name would: `sk-learn-pipeline-for-text`.
+fn is_name(shape: &Shape, body: &[u8]) -> bool {
+    let mut parts = body.split(|byte| !byte.is_ascii_alphanumeric());
+    let has_capital_prefix = shape.word.bytes().all(|byte| byte.is_ascii_uppercase());
+    !has_capital_prefix && value::is_words(body) && parts.all(|part| part.len() < 32)
+}
+
+/// Reads a JSON Web Token, signed or encrypted.
+pub fn jwt(scan: &mut Scan, at: usize) -> Option<usize> {
+    let text = scan.text;
+    if !text[at..].starts_with(b"eyJ") || !text.starts_word(at) {
+        return None;
+    }
+    let end = text.run(at, UNLIMITED, is_dotted);
+    let token = &text[at..text.run_back(end, 3, |byte| byte == b'.')];
+    if token.len() >= 30 && token.contains(&b'.') && text.run(at, 16, is_word) == at + 16 {
+        scan.remove(at..at + token.len(), "jwt");
+    }
+    Some(end)
+}
+
+/// Reads a bot's token around its `:AA`.
+pub fn telegram(scan: &mut Scan, at: usize) -> Option<usize> {
+    let text = scan.text;
+    let start = text.run_back(at, 12, |byte| byte.is_ascii_digit());
+    let end = text.run(at + 1, 64, is_word);
+    (at - start >= 6 && end - at > 30).then(|| scan.remove(start..end, "telegram-token"))
+}
+
+/// Reads a client secret around its `8Q~`.
+pub fn azure(scan: &mut Scan, at: usize) -> Option<usize> {
+    let text = scan.text;
+    let belongs = |byte| is_dotted(byte) || byte == b'~';
+    let (start, end) = (text.run_back(at, 3, belongs), text.run(at + 3, 34, belongs));
+    (at - start == 3 && end - at >= 33).then(|| scan.remove(start..end, "azure-secret"))
+}
+
+/// Reads a token around its `.atlasv1.`.
+pub fn terraform(scan: &mut Scan, at: usize) -> Option<usize> {
+    let text = scan.text;
+    let (start, end) = (text.run_back(at, 14, is_word), text.run(at, JUDGED, is_dotted));
+    (end - at >= 50).then(|| scan.remove(start..end, "cloud-key"))
+}
+
+/// Finds Discord's bot tokens, which have no prefix: an encoded id, six characters and a MAC.
+pub fn discord(scan: &mut Scan) {
+    let text = scan.text;
+    for dot in memchr::memchr_iter(b'.', text).filter(|dot| text.byte(dot + 7) == b'.') {
+        let (start, end) = (text.run_back(dot, 29, is_word), text.run(dot + 8, 48, is_word));
+        if (23..=28).contains(&(dot - start))
+            && matches!(text[start], b'M' | b'N' | b'O')
+            && text.run(dot + 1, 6, is_word) == dot + 7
+            && end - (dot + 8) >= 27
+            && !value::is_words(&text[start..end])
+        {
+            scan.remove(start..end, "discord-token");
+        }
+    }
+}

@@ -1,0 +1,45 @@
+//! Words that make a name the name of a secret.
+
+/// How much a name says about its value.
+#[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
+pub enum Sense {
+    /// Often something else, so the value must be long and random.
+    Hint,
+    /// Made by a machine: the value is not made of words.
+    Token,
+    /// Chosen by a person: any value that is not a placeholder or code.
+    Password,
+}
+
+pub struct Name {
+    pub word: &'static str,
+    pub sense: Sense,
+    /// Whether it counts at the end of a longer word, as in `PGPASSWORD`. `bypass` does not.
+    pub joins: bool,
+    pub kind: &'static str,
+}
+
+macro_rules! names {
+    ($($kind:literal $sense:ident joins = $joins:literal: $($word:literal)+;)+) => {
+        &[$($(Name { word: $word, sense: Sense::$sense, joins: $joins, kind: $kind },)+)+]
+    };
+}
+
+/// Where one word starts with another, the longer comes first.
+pub const NAMES: &[Name] = names! {
+    "password" Password joins = true: "passwords" "password" "passwd" "passphrase" "passcode" "passwort"
+        "contraseña" "mot de passe" "mnemonic" "seed phrase" "recovery phrase"
+        "密码" "密碼" "口令" "パスワード" "パスフレーズ" "暗証番号" "비밀번호" "пароль" "Пароль";
+    "password" Password joins = false: "requirepass" "masterauth" "storepass" "keypass" "srcstorepass"
+        "deststorepass" "sshpass" "dbpass" "pgpass" "rootpw" "bindpw" "dbpwd" "pwd" "psk" "senha" "pass" "_pw";
+    "secret" Password joins = true: "secrets" "secret";
+    "token" Token joins = true: "token" "令牌" "トークン";
+    "token" Token joins = false: "bearer" "jwt" "pat" "otp" "totp";
+    "key" Token joins = true: "apikey" "api key" "accesskey" "access key" "secretkey" "privatekey" "privkey"
+        "authkey" "appkey" "license key" "密钥" "密鑰" "秘钥" "私钥" "金鑰" "秘密鍵" "シークレット"
+        "APIキー" "アクセスキー";
+    "secret" Token joins = false: "credentials" "credential" "creds" "凭证" "授权码";
+    "key" Hint joins = false: "keys" "key";
+    "secret" Hint joins = false: "auth" "signature" "sig" "salt" "pepper" "hmac" "sas" "dockerconfigjson";
+    "cookie" Hint joins = true: "cookie" "jsessionid" "phpsessid" "connect.sid";
+};

@@ -1,0 +1,293 @@
+//! Where a value ends, and whether it is a secret, a stand-in for one, or code.
+
+use std::ops::Range;
+
+use super::MARK;
+use super::bytes::{Bytes, UNLIMITED, is_break, is_dotted, is_quote, is_word};
+use super::table::Sense;
+use super::table::words::{
+    EXTENSIONS, FOLLOWERS, NOT_VALUES, PROSE, REFERENCES, SAMPLES, STAND_INS, TALK,
+};
+
+/// A value is judged on this many bytes, so that a rejected one costs a fixed time.
+pub const JUDGED: usize = 160;
+
+#[derive(Clone, Debug)]
+pub struct Value {
+    pub range: Range<usize>,
+    pub quoted: bool,
+}
+
+/// The quote that opens at `at`, with the backslashes of any JSON around it.
+pub fn quote_at(text: &[u8], at: usize) -> Option<&[u8]> {
+    let slashes = text.run(at, 15, |byte| byte == b'\\');
+    if is_quote(text.byte(slashes)) {
+        return Some(&text[at..=slashes]);
+    }
+    text.past_any(at, &["&quot;", "%22"]).map(|end| &text[at..end])
+}
+
+/// The contents of the string that opens at `at`. An unclosed one runs to the end of its line.
+pub fn quoted(text: &[u8], at: usize) -> Option<Value> {
+    const BRACKETS: [(&str, &str); 4] = [("“", "”"), ("‘", "’"), ("「", "」"), ("『", "』")];
+    if let Some((open, close)) = BRACKETS.iter().find(|(open, _)| text.has(at, open)) {
+        let end = text.locate(at..text.run(at, JUDGED, |byte| !is_break(byte)), close)?;
+        return Some(Value { range: at + open.len()..end, quoted: true });
+    }
+    let has_prefix = matches!(text.byte(at), b'b' | b'r' | b'u' | b'N' | b'@' | b'f');
+    let at = at + usize::from(has_prefix && is_quote(text.byte(at + 1)));
+    let quote = quote_at(text, at)?;
+    let start = text.past_any(at, &["\"\"\"", "'''"]).unwrap_or(at + quote.len());
+    let mut end = start;
+    while !is_break(text.byte(end)) && !text[end..].starts_with(quote) {
+        // One level further in, an escaped quote has more backslashes than the closing one.
+        let slashes = text.run(end, UNLIMITED, |byte| byte == b'\\') - end;
+        let escapes =
+            slashes % 2 == 1 && slashes >= quote.len() && !is_break(text.byte(end + slashes));
+        end += slashes.max(1) + usize::from(escapes);
+    }
+    Some(Value { range: start..end, quoted: true })
+}
+
+/// The end of an unquoted value: at a space, a quote, an escaped line break or a byte of `stops`.
+pub fn bare_end(text: &[u8], at: usize, limit: usize, stops: &[u8]) -> usize {
+    let mut end = at;
+    while end - at < limit {
+        let (byte, next) = (text.byte(end), text.byte(end + 1));
+        // Latin and Cyrillic letters belong; Chinese and Japanese text follows without a space.
+        let ends = byte <= b' '
+            || byte >= 0xE0
+            || is_quote(byte)
+            || stops.contains(&byte)
+            || (byte == b'\\' && !(next.is_ascii_punctuation() && quote_at(text, end).is_none()))
+            || (byte == b'<' && next == b'/')
+            || (matches!(byte, b'&' | b';' | b',') && starts_pair(text, end + 1));
+        if ends {
+            break;
+        }
+        end += 1;
+    }
+    end
+}
+
+/// Whether `name=`, or the second `&` of `&&`, stands at `at`.
+fn starts_pair(text: &[u8], at: usize) -> bool {
+    let end = text.run(at, 40, |byte| is_dotted(byte) || byte == b' ');
+    (end > at && text.byte(end) == b'=') || text.byte(at) == b'&'
+}
+
+/// `range` without the punctuation of the sentence or the structure around it.
+pub fn trimmed(text: &[u8], range: Range<usize>) -> Range<usize> {
+    let value = &text[range.clone()];
+    let closes = |byte| match byte {
+        b')' => !value.contains(&b'('),
+        b']' => !value.contains(&b'['),
+        b'}' => !value.contains(&b'{'),
+        b'>' => !value.contains(&b'<'),
+        _ => matches!(byte, b',' | b';' | b'.' | b':'),
+    };
+    range.start..text.run_back(range.end, range.len().min(8), closes)
+}
+
+/// Whether `value` stands for a secret that is elsewhere, or for none.
+pub fn is_placeholder(value: &[u8]) -> bool {
+    let value = &value[..value.len().min(JUDGED)];
+    let (Some(&first), Some(&last)) = (value.first(), value.last()) else { return true };
+    let inside = &value[1..];
+    let is_variable = |name: &[u8]| {
+        let name = &name[..name.run(0, JUDGED, |it| it.is_ascii_alphanumeric() || it == b'_')];
+        let one_case = !name.iter().any(u8::is_ascii_lowercase);
+        !name.is_empty() && (one_case || is_plain_words(name))
+    };
+    let wrapped = match (first, last) {
+        (b'<', _) | (b'{', b'}') | (b'[', b']') | (b'(', b')') => is_words(inside),
+        (b'%', b'%') | (b'@', b'@') | (b'_', b'_') | (b'$', _) => is_variable(inside),
+        (b'%' | b':' | b'@' | b'*' | b'&', _) => inside.len() < 3 || is_identifier(inside),
+        (b'/', _) => is_words(inside) || !inside.iter().any(u8::is_ascii_uppercase),
+        (b'\\', _) => inside.byte(0) == b'$',
+        _ => false,
+    };
+    wrapped
+        || !value.iter().any(|byte| byte.is_ascii_alphanumeric() || (0xC0..0xE0).contains(byte))
+        || first >= 0xE0
+        || value.is_among(NOT_VALUES)
+        || value.past_any(0, REFERENCES).is_some()
+        || ["${", "{{", MARK].iter().any(|part| value.mentions(part))
+        || is_filler(value)
+        || is_file_name(value)
+}
+
+/// Whether `value` is `xxxxxxxx`, `your-key-here` or the like.
+pub fn is_filler(value: &[u8]) -> bool {
+    let is_run = value.len() >= 3 && value.iter().all(|byte| byte.eq_ignore_ascii_case(&b'x'));
+    // A random token can hold a short stand-in by chance, so words must be all there is.
+    let stands_in = |part: &&str| {
+        value.mentions(part) && (!part.starts_with(char::is_alphabetic) || is_words(value))
+    };
+    is_run || value.mentions("xxxxxx") || STAND_INS.iter().any(stands_in)
+}
+
+fn is_file_name(value: &[u8]) -> bool {
+    let extension = value.rsplit(|&byte| byte == b'.').next().unwrap_or_default();
+    let on_drive = value.has(1, ":\\");
+    on_drive || (extension.len() < value.len() && extension.is_among(EXTENSIONS) && is_words(value))
+}
+
+/// The words and numbers of a name: `dbHTTPPort_2` has `db`, `HTTP`, `Port` and `2`.
+pub fn segments(name: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let mut at = 0;
+    std::iter::from_fn(move || {
+        let start = name.run(at, UNLIMITED, |byte| !byte.is_ascii_alphanumeric());
+        let first = name.get(start)?;
+        let capitals = name.run(start, UNLIMITED, |byte| byte.is_ascii_uppercase());
+        at = match capitals - start {
+            _ if first.is_ascii_digit() => name.run(start, UNLIMITED, |it| it.is_ascii_digit()),
+            0 | 1 => name.run(capitals, UNLIMITED, |byte| byte.is_ascii_lowercase()),
+            _ => capitals - usize::from(name.byte(capitals).is_ascii_lowercase()),
+        };
+        Some(&name[start..at])
+    })
+}
+
+/// Whether `value` reads as words, perhaps with a number or two, and not as random characters.
+pub fn is_words(value: &[u8]) -> bool {
+    let is_rare = |pair: &&[u8]| {
+        let letter = usize::from(pair[0].to_ascii_lowercase() - b'a');
+        !FOLLOWERS[letter].as_bytes().contains(&pair[1].to_ascii_lowercase())
+    };
+    let (mut oddness, mut length) = (0, 0);
+    for part in value.split(|byte| !byte.is_ascii_alphanumeric()) {
+        length += part.len();
+        for (index, segment) in segments(part).enumerate() {
+            let is_joined = usize::from(index > 0);
+            oddness += is_joined;
+            oddness += match segment.len() {
+                digits if segment[0].is_ascii_digit() => {
+                    if digits > 4 {
+                        digits / 2
+                    } else {
+                        0
+                    }
+                }
+                1 | 2 => is_joined,
+                3 if segment == part => 0,
+                _ => segment.windows(2).filter(is_rare).count(),
+            };
+        }
+    }
+    let hex = value.iter().filter(|byte| byte.is_ascii_hexdigit()).count();
+    let is_hex = hex >= 16 && hex == length;
+    oddness * 3 <= length + 1 && !is_hex
+}
+
+fn is_plain_words(value: &[u8]) -> bool {
+    !value.iter().any(u8::is_ascii_digit) && is_words(value)
+}
+
+fn is_identifier(value: &[u8]) -> bool {
+    value.iter().all(|&byte| is_dotted(byte)) && is_plain_words(value)
+}
+
+fn talks(value: &[u8], words: &str) -> bool {
+    segments(value).any(|segment| segment.is_among(words))
+}
+
+/// Whether an unquoted `value` is an expression: a call, an index, a member or a generic type.
+pub fn is_expression(value: &[u8]) -> bool {
+    let value = &value[value.run(0, 3, |byte| b"&*!([{_".contains(&byte))..];
+    let head = value.run(0, JUDGED, |byte| byte.is_ascii_alphanumeric() || byte == b'_');
+    let operators = ["(", "[", "<", "::", "->", "?.", "!(", "!.", "{"];
+    let is_member = value.byte(head) == b'.' && !value.byte(head + 1).is_ascii_digit();
+    let path = &value[..value.run(0, JUDGED, is_dotted)];
+    let name_like = !value.byte(0).is_ascii_digit() && is_words(path);
+    let numbered = path.last().is_some_and(u8::is_ascii_digit);
+    head > 0
+        && name_like
+        && ((is_member && !numbered) || value.past_any(head, &operators).is_some())
+}
+
+/// How surely the syntax around a value makes it a literal.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub enum Footing {
+    /// A string, or a word of a shell command or a URL.
+    Literal,
+    /// Unquoted, where config has a value but code has a variable or a type.
+    Bare,
+    /// In a sentence or a list, where any word could follow.
+    Loose,
+}
+
+/// Whether `value` is a secret, given what its name says and how it is written.
+pub fn is_secret(value: &[u8], sense: Sense, footing: Footing) -> bool {
+    let value = &value[..value.len().min(JUDGED)];
+    if value.len() < 3 || is_placeholder(value) {
+        return false;
+    }
+    let has_digit = value.iter().any(u8::is_ascii_digit);
+    let has_letter = value.iter().any(u8::is_ascii_alphabetic);
+    let has_space = value.contains(&b' ');
+    let has_symbol = value.iter().any(|byte| b"!@#$%^&*+~".contains(byte));
+    let words = is_words(value);
+    if has_space && words && (talks(value, PROSE) || talks(value, TALK)) {
+        return false;
+    }
+    match (sense, footing) {
+        (Sense::Hint, _) => value.len() >= 16 && has_letter && !words && !has_space,
+        (Sense::Token, Footing::Loose) => value.len() >= 12 && has_letter && !words && !has_space,
+        (Sense::Token, _) if has_space => false,
+        (Sense::Token, _) if !has_letter => value.len() >= 12,
+        (Sense::Token, Footing::Literal) => {
+            (value.len() >= 8 && !words) || (value.len() >= 6 && has_digit && !is_constant(value))
+        }
+        (Sense::Token, Footing::Bare) => {
+            value.len() >= 8 && (!words || has_digit && !is_variable(value))
+        }
+        (Sense::Password, Footing::Loose) => {
+            value.len() >= 6
+                && has_letter
+                && !has_space
+                && !is_variable(value)
+                && (has_digit
+                    || has_symbol && !value.ends_with(b"!")
+                    || !words && value.len() >= 10)
+        }
+        (Sense::Password, _) if !has_letter => value.len() >= 4,
+        (Sense::Password, _) if !words || has_symbol => true,
+        (Sense::Password, Footing::Literal) => {
+            !is_constant(value) && (has_digit || !is_label(value))
+        }
+        (Sense::Password, Footing::Bare) => {
+            let is_camel =
+                value[0].is_ascii_lowercase() && value.iter().any(u8::is_ascii_uppercase);
+            let is_name = is_camel || is_label(value) || value.len() < 5;
+            !is_variable(value) && (has_digit || !is_name)
+        }
+    }
+}
+
+/// `DB_PASSWORD`: the name of a variable.
+fn is_constant(value: &[u8]) -> bool {
+    is_variable(value) && !value.iter().any(u8::is_ascii_lowercase)
+}
+
+fn is_variable(value: &[u8]) -> bool {
+    value.contains(&b'_') && value.iter().all(|&it| is_word(it)) && is_words(value)
+}
+
+/// `user.password` or `SecretStr`: the name of a field or a type.
+fn is_label(value: &[u8]) -> bool {
+    segments(value).last().is_some_and(|last| last.is_among(TALK))
+}
+
+/// Whether a removed `value` looks real enough to warn about.
+pub fn is_credible(value: &[u8]) -> bool {
+    let value = &value[..value.len().min(JUDGED)];
+    let has = |class: fn(&u8) -> bool| value.iter().any(class);
+    let is_mixed = has(u8::is_ascii_digit)
+        && has(u8::is_ascii_lowercase)
+        && (has(u8::is_ascii_uppercase) || value.iter().any(|byte| b"!@#$%^&*".contains(byte)));
+    value.len() >= 8
+        && (is_mixed || !is_words(value))
+        && value.past_any(0, &["$2", "$argon2", "pbkdf2_", "test"]).is_none()
+        && !SAMPLES.iter().any(|sample| value.mentions(sample))
+}
