@@ -1,6 +1,9 @@
 //! Tests that drive the real executable in a scratch home. Commands in them are never executed.
 
 mod command_hooks;
+mod doctor;
+mod install;
+mod install_faults;
 mod rule_faults;
 mod rules;
 mod rules_cli;
