@@ -2,8 +2,11 @@
 
 mod command_hooks;
 mod doctor;
+mod host_faults;
+mod hosts;
 mod install;
 mod install_faults;
+mod payloads;
 mod rule_faults;
 mod rules;
 mod rules_cli;

@@ -1,0 +1,171 @@
+//! Events that are cut off, ill-formed, unknown or huge. A call that cannot be judged is stopped.
+
+use hookify_engine::event::MAX_EVENT_BYTES;
+use serde_json::{Value, json};
+
+use crate::hosts::{Gateway, capped, hook};
+use crate::rules::with_rules;
+use crate::scratch::{Scratch, finish, verdict};
+
+fn guarded() -> Scratch {
+    with_rules(&["event: bash\naction: block\npattern: deploy"])
+}
+
+/// `input` is JSON text, which need not be valid.
+fn call(event: &str, tool: &str, input: &str) -> String {
+    format!(r#"{{"hook_event_name":"{event}","tool_name":"{tool}","tool_input":{input}}}"#)
+}
+
+fn check(scratch: &Scratch, event: impl AsRef<[u8]>, expected: &str) {
+    let shown = String::from_utf8_lossy(event.as_ref());
+    for host in ["claude-code", "codex"] {
+        let reply = hook(scratch, host, event.as_ref());
+        assert_eq!(verdict(&reply), expected, "{shown:.200}: {reply}");
+    }
+}
+
+#[test]
+fn a_call_that_is_cut_off_anywhere_is_stopped() {
+    let (scratch, event) = (guarded(), call("PreToolUse", "Bash", r#"{"command":"ls"}"#));
+    for end in (0..event.len()).step_by(4) {
+        let reply = hook(&scratch, "claude-code", &event.as_bytes()[..end]);
+        assert!(verdict(&reply) == "block" && reply.to_string().contains("doctor"), "{reply}");
+    }
+}
+
+#[test]
+fn only_commands_and_changes_fail_closed() {
+    let scratch = guarded();
+    let deep = format!(r#"{{"command":"ls","a":{}{}}}"#, "[".repeat(100_000), "]".repeat(100_000));
+    for (event, tool, input, expected) in [
+        ("PreToolUse", "Bash", r#"{"command":["ls"]}"#, "block"),
+        ("PreToolUse", "Bash", "null", "block"),
+        ("PreToolUse", "Bash", &deep, "block"),
+        ("PreToolUse", "Write", r#"{"content":"a"}"#, "block"),
+        ("PreToolUse", "Edit", r#"{"file_path":"a","edits":[1]}"#, "block"),
+        ("PreToolUse", "Read", r#"{"file_path":"cut o"#, "none"),
+        ("PreToolUse", "NewTool", "7", "none"),
+        ("PostToolUse", "Bash", r#"{"command":"cut o"#, "none"),
+        ("Stop", "", "{", "none"),
+        ("NewEvent", "Bash", r#"{"command":"deploy"}"#, "none"),
+    ] {
+        check(&scratch, call(event, tool, input), expected);
+    }
+    assert!(scratch.run(&["audit:query"]).stdout.contains("could not read an event"));
+}
+
+#[test]
+fn ill_formed_text_and_odd_fields_change_no_verdict() {
+    let scratch = guarded();
+    let mut gateway = Gateway::start(&scratch);
+    for (command, expected) in [("deploy", "block"), ("ls", "none")] {
+        for odd in [r"\ud83d", r"\udc00\ud83d", r"\u0000", "\u{2028}"] {
+            let input = format!(r#"{{"command":"{command} # {odd}"}}"#);
+            check(&scratch, call("PreToolUse", "Bash", &input), expected);
+            gateway.send(gateway.exec(&format!("{command} # ODD")).to_string().replace("ODD", odd));
+            let answer = gateway.receive();
+            assert_eq!(answer["result"]["block"] == true, expected == "block", "{answer}");
+            assert!(answer["error"].is_null(), "{answer}");
+        }
+        let event = call("PreToolUse", "Bash", &format!(r#"{{"command":"{command}","new":1}}"#));
+        check(&scratch, format!("\u{feff}{event}\r\n"), expected);
+        let odd_fields = r#"{"cwd":7,"session_id":null,"transcript_path":[],"new":{},"#;
+        check(&scratch, event.replacen('{', odd_fields, 1), expected);
+    }
+}
+
+#[test]
+fn an_event_is_judged_up_to_the_limit_and_refused_past_it() {
+    let scratch = guarded();
+    let padded =
+        |event: String, size: usize| event.replace("PAD", &"a".repeat(size + 3 - event.len()));
+    let event = call("PreToolUse", "Bash", r#"{"command":"ls","description":"PAD"}"#);
+    assert_eq!(
+        hook(&scratch, "claude-code", padded(event.clone(), MAX_EVENT_BYTES).as_bytes()),
+        json!({})
+    );
+    let reply = hook(&scratch, "claude-code", padded(event, MAX_EVENT_BYTES + 1).as_bytes());
+    assert!(verdict(&reply) == "block" && reply.to_string().contains("64 MiB"), "{reply}");
+
+    let mut gateway = Gateway::start(&scratch);
+    let request = r#"{"id":9,"hook":"before_tool_call","event":{"params":{"content":"PAD"}}}"#;
+    gateway.send(padded(request.into(), 2 * MAX_EVENT_BYTES));
+    let answer = gateway.receive();
+    assert!(answer["id"] == 9 && answer["error"].to_string().contains("64 MiB"), "{answer}");
+    assert_eq!(gateway.ask(&gateway.exec("deploy"))["result"]["block"], true);
+}
+
+#[test]
+fn bad_usage_is_never_exit_code_2() {
+    let scratch = Scratch::new();
+    for args in [&[][..], &["hook"], &["hook", "vim"], &["hook", "codex", "--new"], &["new"]] {
+        assert_eq!(scratch.run(args).code, Some(3), "{args:?}");
+    }
+}
+
+#[test]
+fn the_child_outlives_bad_requests() {
+    let scratch = guarded();
+    let mut gateway = Gateway::start(&scratch);
+    let no_command = gateway.request("before_tool_call", json!({ "toolName": "exec" }));
+    for line in [r#"{"id":1,"hook":"before_tool_call","ev"#, r#"{"id":1}"#, &no_command.to_string()]
+    {
+        gateway.send(line);
+        let answer = gateway.receive();
+        assert!(answer["id"] == 1 && answer["error"].is_string(), "{answer}");
+    }
+    assert_eq!(gateway.ask(&gateway.request("new_hook", json!({}))), json!({ "id": 1 }));
+    assert_eq!(gateway.ask(&gateway.exec("deploy"))["result"]["block"], true);
+    gateway.hang_up();
+    assert!(gateway.child.wait().unwrap().success());
+}
+
+#[test]
+fn a_shim_of_another_protocol_is_told_to_restart() {
+    let ran = finish(&mut capped(&Scratch::new(), &["serve", "--protocol", "0"]), b"");
+    assert!(ran.code == Some(3) && ran.stderr.contains("restart the gateway"), "{ran:?}");
+}
+
+#[test]
+fn slow_work_in_many_sessions_holds_up_no_verdict() {
+    const SLOW: u64 = 8;
+    let waits = "event: bash\naction: run\npattern: slow\n\
+                 command: until [ -e \"$HOME/go\" ]; do sleep 0.05; done";
+    let scratch = with_rules(&["event: bash\naction: block\npattern: deploy", waits]);
+    let mut gateway = Gateway::start(&scratch);
+    for id in 0..SLOW {
+        let mut slow = gateway.exec("slow");
+        (slow["id"], slow["origin"]["sessionKey"]) = (json!(100 + id), json!(id.to_string()));
+        gateway.send(slow.to_string());
+    }
+    let answer = gateway.ask(&gateway.exec("deploy"));
+    assert!(answer["id"] == 1 && answer["result"]["block"] == true, "{answer}");
+    gateway.send("");
+    assert_eq!(gateway.receive(), Value::Null, "a busy child still shows that it is alive");
+
+    // Work under way is finished even when the gateway has gone.
+    gateway.hang_up();
+    scratch.write("~/go", "");
+    let mut ids: Vec<_> = (0..SLOW).map(|_| gateway.receive()["id"].as_u64().unwrap()).collect();
+    ids.sort_unstable();
+    assert_eq!(ids, Vec::from_iter(100..100 + SLOW));
+}
+
+#[test]
+fn why_approval_was_needed_outlives_a_killed_child_and_stays_in_its_chat() {
+    let scratch = with_rules(&["event: bash\naction: ask\npattern: deploy"]);
+    let mut gateway = Gateway::start(&scratch);
+    let mut request = gateway.exec("deploy");
+    request["event"]["asked"] = gateway.ask(&request)["asked"].take();
+    (request["hook"], request["event"]["decision"]) = (json!("approval"), json!("cancelled"));
+    gateway.ask(&request);
+    gateway.child.kill().unwrap();
+
+    let mut gateway = Gateway::start(&scratch);
+    for (session, is_told) in [("other", false), ("chat", true), ("chat", false)] {
+        let mut result = gateway.exec("ls");
+        (result["hook"], result["origin"]["sessionKey"]) = (json!("middleware"), json!(session));
+        let answer = gateway.ask(&result);
+        assert_eq!(answer["notes"].to_string().contains("The reason."), is_told, "{answer}");
+    }
+}
