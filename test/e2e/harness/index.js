@@ -2,7 +2,7 @@
 export { ClaudeCode } from "./claude-code.js";
 export { Codex } from "./codex.js";
 export { Home } from "./home.js";
-export { eventually, isRunning } from "./jobs.js";
+export { eventually, isRunning, Job } from "./jobs.js";
 export { textIn } from "./model.js";
 export { OpenClaw } from "./openclaw.js";
 export { Telegram } from "./telegram.js";
