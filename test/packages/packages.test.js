@@ -17,7 +17,9 @@ const BUILD_PATIENCE_MS = 30 * 60_000;
 
 const TOOLCHAIN = {
   // For the user's registry and certificates.
-  ...Object.fromEntries(Object.entries(process.env).filter(([name]) => /^(SSL_CERT|CARGO_(HTTP|NET|REG))|_proxy$/i.test(name))),
+  ...Object.fromEntries(
+    Object.entries(process.env).filter(([name]) => /^(SSL_CERT|CARGO_(HTTP|NET|REG))|_proxy$/i.test(name)),
+  ),
   CARGO_HOME: process.env.CARGO_HOME ?? join(homedir(), ".cargo"),
   RUSTUP_HOME: process.env.RUSTUP_HOME ?? join(homedir(), ".rustup"),
   // Libraries that are built already are not built again.
@@ -56,7 +58,8 @@ async function unpack(home) {
 
 /** A repository with the working tree's files, committed or not. Returns its address. */
 async function publish(home) {
-  const copy = 'cd "$1" && git ls-files -z --cached --others --exclude-standard | tar --null -T - -cf - | tar -xf - -C "$2"';
+  const copy =
+    'cd "$1" && git ls-files -z --cached --others --exclude-standard | tar --null -T - -cf - | tar -xf - -C "$2"';
   const folder = home.path("~/repository");
   home.git("init", "-q", folder);
   await run(home, ["sh", "-c", copy, "sh", ROOT, folder]);

@@ -80,7 +80,9 @@ async function endure() {
     await toolCall(`cargo test case_${call}`, `test case_${call} ... ok\n`.repeat(10), call % 1000);
     if (call % 20_000 === 0) sizes.push(childMb());
   }
-  console.log(`\nThe child after each 20,000 calls in 1,000 sessions: ${sizes.map((mb) => mb.toFixed(1)).join(", ")} MB`);
+  console.log(
+    `\nThe child after each 20,000 calls in 1,000 sessions: ${sizes.map((mb) => mb.toFixed(1)).join(", ")} MB`,
+  );
   const largest = Math.max(...sizes);
   if (!(largest < MAX_CHILD_MB && largest - Math.min(...sizes) < MAX_GROWTH_MB)) process.exitCode = 1;
 }
