@@ -4,7 +4,7 @@ use hookify_engine::event::MAX_EVENT_BYTES;
 use serde_json::{Value, json};
 
 use crate::hosts::{Gateway, capped, hook};
-use crate::rules::with_rules;
+use crate::rules::{rule, with_rules};
 use crate::scratch::{Scratch, finish, verdict};
 
 fn guarded() -> Scratch {
@@ -167,5 +167,55 @@ fn why_approval_was_needed_outlives_a_killed_child_and_stays_in_its_chat() {
         (result["hook"], result["origin"]["sessionKey"]) = (json!("middleware"), json!(session));
         let answer = gateway.ask(&result);
         assert_eq!(answer["notes"].to_string().contains("The reason."), is_told, "{answer}");
+    }
+}
+
+#[test]
+fn the_child_sees_every_kind_of_change_to_the_rules_at_the_very_next_event() {
+    use std::fs::{create_dir, hard_link, remove_file, rename};
+    use std::os::unix::fs::symlink;
+
+    const OWN: &str = "~/.openclaw/rules/own.md";
+    let blocks = &rule("event: bash\naction: block\npattern: deploy");
+    let passes = &blocks.replace("deploy", "depLOX");
+    let put = |it: &Scratch, path: &str| drop(it.write(path, blocks));
+    let relink = |it: &Scratch, link: &str, target: &str| {
+        let _ = remove_file(it.path(link));
+        symlink(it.path(target), it.path(link)).unwrap();
+    };
+    let changes: [&dyn Fn(&Scratch); 11] = [
+        &|it| put(it, OWN),
+        &|it| put(it, "~/hard.md"),
+        &|it| put(it, "~/v1/rule.md"),
+        &|it| rename(it.path("~/v2/rule.md"), it.path(OWN)).unwrap(),
+        &|it| relink(it, "~/current", "~/v2"),
+        &|it| put(it, "~/.openclaw/rules/new.md"),
+        &|it| put(it, "~/.openclaw/rules/empty/new.md"),
+        &|it| put(it, "~/later/new.md"),
+        &|it| put(it, "~/.claude/hookify.new.local.md"),
+        &|it| put(it, ".openclaw/rules/own.md"),
+        &|it| {
+            rename(it.path("~/.openclaw/rules"), it.path("~/old")).unwrap();
+            rename(it.path("~/v2"), it.path("~/.openclaw/rules")).unwrap();
+        },
+    ];
+    for (index, change) in changes.iter().enumerate() {
+        let scratch = with_rules(&[]);
+        for path in [OWN, "~/v1/rule.md", ".openclaw/rules/own.md"] {
+            scratch.write(path, passes);
+        }
+        put(&scratch, "~/v2/rule.md");
+        hard_link(scratch.path(OWN), scratch.path("~/hard.md")).unwrap();
+        create_dir(scratch.path("~/.openclaw/rules/empty")).unwrap();
+        relink(&scratch, "~/current", "~/v1");
+        relink(&scratch, "~/.openclaw/rules/linked.md", "~/current/rule.md");
+        relink(&scratch, "~/.openclaw/rules/dangling", "~/later");
+        // Until the files' times have settled, the child takes no short cut.
+        std::thread::sleep(std::time::Duration::from_millis(60));
+        let mut gateway = Gateway::start(&scratch);
+        let mut is_blocked = || gateway.ask(&gateway.exec("deploy"))["result"]["block"] == true;
+        assert!((0..4).all(|_| !is_blocked()));
+        change(&scratch);
+        assert!(is_blocked(), "change {index}");
     }
 }

@@ -2,14 +2,17 @@
 
 mod scan;
 mod shelf;
+mod vigil;
 
 use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::SystemTime;
 
 pub use self::scan::{Listing, Stamp};
 use self::shelf::{Entry, Head, Shelf};
+use self::vigil::Vigil;
 use crate::places::Places;
 use crate::problem::Problem;
 use crate::rule::{Action, Rule};
@@ -40,7 +43,14 @@ pub enum Status {
 /// Keeps parsed rules between events.
 #[derive(Default)]
 pub struct Library {
-    shelves: Mutex<HashMap<PathBuf, Arc<Shelf>>>,
+    /// By the checksum of the folder or project, and the number of built-in rules.
+    shelves: Mutex<HashMap<(u32, usize), Kept>>,
+}
+
+#[derive(Clone)]
+struct Kept {
+    shelf: Arc<Shelf>,
+    vigil: Option<Arc<Vigil>>,
 }
 
 /// The rules as they are at one moment, for one project.
@@ -79,12 +89,8 @@ impl Library {
         let user_folders = user_folders(places, settings);
         let project_folders = project_folders(project);
         let mut failures = Vec::new();
-        let mut shelf = |[tree, hookify]: [Option<&PathBuf>; 2], key: &Path, builtins| {
-            let mut listing = Listing::default();
-            tree.inspect(|folder| listing.add_tree(folder));
-            hookify.inspect(|folder| listing.add_hookify(folder));
-            failures.append(&mut listing.failures);
-            self.shelf(places, key, builtins, &listing.files)
+        let mut shelf = |folders, key: &Path, builtins| {
+            self.shelf(places, key, builtins, folders, &mut failures)
         };
         let user = shelf(user_folders.each_ref().map(Some), &user_folders[0], builtin::FILES);
         // When the project is home, its folders are the user's.
@@ -108,30 +114,53 @@ impl Library {
         places: &Places,
         key: &Path,
         builtins: &[(&str, &str)],
-        found: &[(PathBuf, Stamp)],
+        [tree, hookify]: [Option<&PathBuf>; 2],
+        failures: &mut Vec<(PathBuf, String)>,
     ) -> Arc<Shelf> {
-        if builtins.is_empty() && found.is_empty() {
+        // Entries carry their paths, so two keys with one checksum only cost time.
+        let key = (crc32fast::hash(key.as_os_str().as_encoded_bytes()), builtins.len());
+        let roots: Vec<_> = tree.into_iter().chain(hookify).map(PathBuf::as_path).collect();
+        let kept = self.shelves().get(&key).cloned();
+        if let Some(Kept { shelf, vigil: Some(vigil) }) = &kept
+            && vigil.sees_no_change(&roots)
+        {
+            return shelf.clone();
+        }
+
+        let (began, mut listing) = (SystemTime::now(), Listing::default());
+        tree.inspect(|folder| listing.add_tree(folder));
+        hookify.inspect(|folder| listing.add_hookify(folder));
+        failures.extend_from_slice(&listing.failures);
+        if builtins.is_empty() && listing.files.is_empty() {
+            self.shelves().remove(&key);
             return Arc::default();
         }
-        // Entries carry their paths, so two keys with one checksum only cost time.
-        let checksum = crc32fast::hash(key.as_os_str().as_encoded_bytes());
-        let cache = places.own().join(format!("cache/rules-{}-{checksum:08x}", builtins.len()));
-        let shelves = || self.shelves.lock().unwrap_or_else(PoisonError::into_inner);
-        let kept = shelves().get(&cache).cloned();
-        let mut shelf = kept.unwrap_or_else(|| Arc::new(Shelf::load(&cache)));
-        if !shelf.is_current(builtins, found) {
-            let renewed = shelf.renewed(builtins, found);
+        let cache = places.own().join(format!("cache/rules-{}-{:08x}", key.1, key.0));
+        // A process that serves one event would open the files for nothing.
+        let is_asked_again = kept.is_some();
+        let mut shelf = kept.map_or_else(|| Arc::new(Shelf::load(&cache)), |kept| kept.shelf);
+        let is_current = shelf.is_current(builtins, &listing.files);
+        if !is_current {
+            let renewed = shelf.renewed(builtins, &listing.files);
             if !renewed.has_same_entries(&shelf) {
                 renewed.save(&cache);
                 shelf = Arc::new(renewed);
             }
         }
-        let mut shelves = shelves();
+        // An eighth of the handles for the user's rules, and an eighth for all the projects'.
+        let share = if builtins.is_empty() { 8 * MOST_SHELVES as u64 } else { 8 };
+        let vigil =
+            (is_asked_again && is_current).then(|| Vigil::over(&roots, listing, began, share));
+        let mut shelves = self.shelves();
         if shelves.len() > MOST_SHELVES {
             shelves.clear();
         }
-        shelves.insert(cache, shelf.clone());
+        shelves.insert(key, Kept { shelf: shelf.clone(), vigil: vigil.flatten().map(Arc::new) });
         shelf
+    }
+
+    fn shelves(&self) -> MutexGuard<'_, HashMap<(u32, usize), Kept>> {
+        self.shelves.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

@@ -1,7 +1,7 @@
 //! Lists the rule files in a folder, each with a stamp that changes when the file does.
 
 use std::ffi::OsStr;
-use std::fs::{self, Metadata};
+use std::fs::{self, File, Metadata};
 use std::io;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
@@ -32,6 +32,15 @@ impl Stamp {
         Self { inode: file.ino(), size: file.size(), changed, modified }
     }
 
+    /// Of what the path leads to, if anything.
+    pub(super) fn at(path: &Path) -> Option<Self> {
+        fs::metadata(path).ok().map(|found| Self::of(&found))
+    }
+
+    pub(super) fn of_open(file: &File) -> Option<Self> {
+        file.metadata().ok().map(|found| Self::of(&found))
+    }
+
     /// Whether another write is sure to give another stamp. File systems count time in ticks, of
     /// up to two seconds where they keep no fractions.
     pub fn is_settled(&self, now: SystemTime) -> bool {
@@ -47,6 +56,8 @@ pub struct Listing {
     pub files: Vec<(PathBuf, Stamp)>,
     /// What could not be looked at, and why.
     pub failures: Vec<(PathBuf, String)>,
+    /// The folders and symlinks that decided which files these are.
+    pub(super) waypoints: Vec<(PathBuf, Option<Stamp>)>,
     visited: Vec<(u64, u64)>,
 }
 
@@ -62,6 +73,7 @@ impl Listing {
     }
 
     fn visit(&mut self, folder: &Path, descends: bool, is_rule: fn(&OsStr) -> bool) {
+        self.waypoints.push((folder.into(), Stamp::at(folder)));
         match self.read_folder(folder, descends, is_rule) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => {}
             Err(error) => self.failures.push((folder.into(), error.to_string())),
@@ -84,6 +96,9 @@ impl Listing {
                 continue;
             }
             let path = entry.path();
+            if kind.is_symlink() {
+                self.waypoints.push((path.clone(), Stamp::at(&path)));
+            }
             match if kind.is_symlink() { fs::metadata(&path) } else { entry.metadata() } {
                 Ok(found) if found.is_dir() && descends => self.descend(&path, &found)?,
                 _ if !is_rule(&name) => {}

@@ -1,0 +1,46 @@
+//! Lets a long-lived process see that a listing still holds, at a quarter of the cost of a new one.
+//!
+//! Every stamp is still compared on every event. A folder with the same stamp has the same names
+//! in it, so it is not read again, and a file is asked through a handle, which saves looking up
+//! its path.
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use rustix::process::{Resource, getrlimit};
+
+use super::scan::{Listing, Stamp};
+use crate::files;
+
+pub struct Vigil {
+    roots: Vec<PathBuf>,
+    by_path: Vec<(PathBuf, Option<Stamp>)>,
+    by_handle: Vec<(File, Stamp)>,
+}
+
+impl Vigil {
+    /// `None` if a change could leave the stamps as they are. `began` is from before the listing
+    /// was made, and of the files that the process may open, one in `share` is used at most.
+    pub fn over(roots: &[&Path], listing: Listing, began: SystemTime, share: u64) -> Option<Self> {
+        let mut stamps = listing.waypoints.iter().filter_map(|(_, stamp)| stamp.as_ref());
+        if !listing.failures.is_empty() || !stamps.all(|stamp| stamp.is_settled(began)) {
+            return None;
+        }
+        let most_handles = getrlimit(Resource::Nofile).current.unwrap_or(u64::MAX) / share;
+        let (mut by_path, mut by_handle) = (listing.waypoints, Vec::new());
+        for ((path, stamp), count) in listing.files.into_iter().zip(0..) {
+            match (count < most_handles).then(|| files::open_regular(&path)) {
+                Some(Ok((file, _))) => by_handle.push((file, stamp)),
+                _ => by_path.push((path, Some(stamp))),
+            }
+        }
+        Some(Self { roots: roots.iter().map(PathBuf::from).collect(), by_path, by_handle })
+    }
+
+    pub fn sees_no_change(&self, roots: &[&Path]) -> bool {
+        self.roots == roots
+            && self.by_path.iter().all(|(path, stamp)| Stamp::at(path) == *stamp)
+            && self.by_handle.iter().all(|(file, stamp)| Stamp::of_open(file) == Some(*stamp))
+    }
+}
