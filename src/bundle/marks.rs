@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use hookify_engine::facts::Mark;
 use hookify_engine::library::{RuleSet, project_folders, user_folders};
 use hookify_engine::places::Places;
 use hookify_engine::rule::Dialect;
-use hookify_engine::shell::Mark;
 
 use crate::settings::{PLUGIN_IDS, PROJECT_FILE, Settings, USER_FILE};
 

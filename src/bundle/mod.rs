@@ -11,13 +11,13 @@ use std::path::Path;
 
 use context_mode::{Memory, holds_secret, redact};
 use hookify_engine::event::{Event, Host, Kind, Session, Work};
+use hookify_engine::facts::Facts;
 use hookify_engine::guard::{Guard, Secrets};
 use hookify_engine::library::{Library, Listed, Origin, RuleSet};
 use hookify_engine::places::Places;
 use hookify_engine::reply::{Decision, Reply};
 use hookify_engine::rule::Action;
 use hookify_engine::session::SessionFiles;
-use hookify_engine::shell::Facts;
 use hookify_engine::text::printable;
 use hookify_engine::trust::Request;
 use hookify_engine::{builtin, pattern};

@@ -2,6 +2,7 @@
 
 mod audit;
 mod audit_table;
+mod check;
 mod completions;
 mod config;
 mod doctor;
@@ -37,6 +38,7 @@ enum Command {
     Install(install::InstallArgs),
     Uninstall(install::UninstallArgs),
     Doctor(doctor::Args),
+    Check(check::Args),
     Rules(rules::Args),
     #[command(name = "audit:query")]
     AuditQuery(audit::QueryArgs),
@@ -71,6 +73,7 @@ fn execute(command: Command) -> anyhow::Result<ExitCode> {
         Command::Install(args) => install::install(args),
         Command::Uninstall(args) => install::uninstall(args),
         Command::Doctor(args) => doctor::run(args),
+        Command::Check(args) => check::run(args),
         Command::Rules(args) => rules::run(args),
         Command::AuditQuery(args) => audit::query(args),
         Command::AuditReport(args) => audit::report(args),

@@ -10,9 +10,9 @@ use serde_json::Value;
 
 use crate::change::FileChange;
 use crate::event::{Event, Kind, Work};
+use crate::facts::Facts;
 use crate::pattern::Haystack;
 use crate::rule::Field;
-use crate::shell::Facts;
 
 /// What rules may want to know beyond the event itself.
 pub trait Surroundings {

@@ -3,13 +3,13 @@
 use std::path::Path;
 
 use crate::event::{EndReason, Event, Kind, MAX_EVENT_BYTES, StartSource, Work};
+use crate::facts::Facts;
 use crate::fields::Surroundings;
 use crate::library::Listed;
 use crate::places::Places;
 use crate::reply::{Decision, Reply};
 use crate::rule::{Action, Rule};
 use crate::session::{self, SessionFiles};
-use crate::shell::Facts;
 use crate::text::printable;
 use crate::verdict::{Hearing, MOST_SHOWN, Match};
 use crate::{Redactor, files};

@@ -7,6 +7,7 @@ pub mod builtin;
 pub mod change;
 pub mod child;
 pub mod event;
+pub mod facts;
 pub mod files;
 pub mod guard;
 pub mod library;

@@ -2,17 +2,19 @@
 
 use std::cell::OnceCell;
 use std::cmp::Reverse;
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use crate::change::FileChange;
 use crate::event::{Event, Kind, Work};
 use crate::fields::{Fields, File, Surroundings};
-use crate::pattern::{AnyOf, Haystack};
+use crate::pattern::{AnyOf, Haystack, wildcard};
 use crate::rule::{Action, Condition, Field, On, Rule};
 use crate::selector::{Access, Evidence, Gate};
-use crate::shell::{self, Command, Reason, Script};
+use crate::shell::{self, Command, Reason, Script, Start};
 
 /// How many files or details a message names.
 pub(crate) const MOST_SHOWN: usize = 5;
@@ -76,12 +78,22 @@ impl<'e> Hearing<'e> {
 
     /// The commands of a shell call. Other events have none.
     pub fn script(&self) -> &Script {
-        let (cwd, facts) = (&self.event.cwd, self.surroundings.facts());
-        self.script.get_or_init(|| match self.work() {
-            Some(Work::Shell { command, background: false }) => shell::read(command, cwd, facts),
-            Some(Work::Shell { command, .. }) => shell::read(command, cwd, facts).in_background(),
-            Some(Work::Keys(keys)) => shell::read_keys(keys, cwd, facts),
-            _ => Script::default(),
+        self.script.get_or_init(|| {
+            let Some(call) = self.event.tool_call() else { return Script::default() };
+            let given = call.params.get("env").and_then(Value::as_object).into_iter().flatten();
+            let env: Vec<_> = given
+                .filter_map(|(name, value)| Some((name.clone(), value.as_str()?.into())))
+                .collect();
+            let start = |background| Start { cwd: &self.event.cwd, env: &env, background };
+            let facts = self.surroundings.facts();
+            match &call.work {
+                Work::Shell { command, background } => {
+                    shell::read(command, start(*background), facts)
+                }
+                // The program that takes the keys is already running on its own.
+                Work::Keys(keys) => shell::read_keys(keys, start(true), facts),
+                _ => Script::default(),
+            }
         })
     }
 
@@ -93,7 +105,7 @@ impl<'e> Hearing<'e> {
         };
         let passes = |gate: &Gate| match self.work() {
             Some(Work::Change(_)) => {
-                gate.admits_file(Access::Change) || gate.admits_file(Access::Delete)
+                gate.admits_file(Access::Blank) || gate.admits_file(Access::Delete)
             }
             Some(Work::Read(_)) => gate.admits_file(Access::Read),
             _ => self.script().commands.iter().any(|command| gate.admits(command)),
@@ -115,7 +127,12 @@ impl<'e> Hearing<'e> {
                 format!("This command was not checked, because {}. {advice}", unread.reason),
             ));
         }
-        let program = guarded().into_iter().find(|program| unread.names(program))?;
+        let words: HashSet<_> = unread.words().collect();
+        let is_named = |program: &String| match program.contains(['*', '?', '[']) {
+            true => words.iter().any(|word| wildcard(program, word)),
+            false => words.contains(program),
+        };
+        let program = guarded().into_iter().find(is_named)?;
         let advice = "Write it more plainly, or as several commands.";
         Some((
             Action::Ask,
@@ -337,6 +354,9 @@ fn access(file: File<'_>) -> Access {
     match file.change {
         None => Access::Read,
         Some(change) if change.is_deletion() => Access::Delete,
+        Some(change) if change.is_whole_file() && shell::does_nothing(&change.added) => {
+            Access::Blank
+        }
         Some(_) => Access::Change,
     }
 }

@@ -7,11 +7,11 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use hookify_engine::event::Host;
+use hookify_engine::facts::Facts;
 use hookify_engine::library::{Listing, Stamp, project_folders, user_folders};
 use hookify_engine::places::{Places, absolute};
 use hookify_engine::problem::Problem;
 use hookify_engine::rule::{self, MAX_RULE_BYTES, Reading, Rule, Stage};
-use hookify_engine::shell::Facts;
 use hookify_engine::trust::Request;
 use hookify_engine::{builtin, files};
 
@@ -143,7 +143,8 @@ fn run_examples(checked: &mut [Checked]) -> usize {
     let places = Places::in_home(EXAMPLE_HOME.as_ref());
     let project = places.home.join("project");
     let facts =
-        Facts::new(&places, &project, bundle::marks(&places, &project, &Settings::default(), None));
+        Facts::new(&places, &project, bundle::marks(&places, &project, &Settings::default(), None))
+            .imagined();
     let stage = Stage {
         places: &places,
         project: &project,

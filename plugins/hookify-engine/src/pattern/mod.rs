@@ -7,7 +7,9 @@ mod dialect;
 mod glob;
 mod literals;
 mod regex;
+mod wildcard;
 
 pub use self::glob::Glob;
 pub use self::literals::{AnyOf, Haystack};
 pub use self::regex::{Regex, WorkLimit, set_cache_size};
+pub use self::wildcard::{wildcard, wildcard_ignoring_case};

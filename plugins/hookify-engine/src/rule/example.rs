@@ -10,10 +10,10 @@ use crate::event::{
     EndReason, Event, Host, Kind, Outcome, Session, StartSource, Stop, Subagent, ToolCall, Trigger,
     Work,
 };
+use crate::facts::Facts;
 use crate::fields::Surroundings;
 use crate::places::{Places, absolute};
 use crate::problem::Problem;
-use crate::shell::Facts;
 use crate::verdict;
 use crate::yaml::Node;
 

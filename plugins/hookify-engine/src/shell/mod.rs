@@ -1,27 +1,30 @@
 //! Reads a shell command line into the simple commands that would run. It executes nothing.
+//!
+//! [`parse`] builds a tree, [`walk`] follows it with the shell's state, and [`programs`] says what
+//! each program does with its arguments.
 
-use std::path::{Path, PathBuf};
+pub(crate) mod braces;
+pub(crate) mod options;
+pub(crate) mod value;
 
-use crate::places::Places;
+mod command;
+mod inline;
+mod keys;
 
-#[derive(Clone, Copy, Debug, Eq, PartialEq)]
-pub enum Mark {
-    Guard,
-    GuardIfPresent,
-    Chats,
-}
+mod parse;
+mod programs;
+mod syntax;
+mod walk;
 
-pub struct Facts;
+use std::path::Path;
 
-impl Facts {
-    pub fn new(_places: &Places, _project: &Path, _marks: Vec<(Mark, PathBuf)>) -> Self {
-        Self
-    }
+pub use self::command::{Command, Deed, Effect};
+pub(crate) use self::programs::{CLIENTS, DELETERS, does_nothing, family, has_subcommands};
+use self::walk::Walker;
+use crate::facts::Facts;
 
-    pub fn git_ignores(&self, _path: &Path) -> Option<bool> {
-        None
-    }
-}
+pub const MAX_COMMAND_BYTES: usize = 4 << 20;
+pub const MAX_NESTING: usize = 64;
 
 #[derive(Debug, Default)]
 pub struct Script {
@@ -29,56 +32,78 @@ pub struct Script {
     pub unread: Option<Unread>,
 }
 
+/// The parts of a line that could not be read.
 #[derive(Debug)]
-pub struct Command {
-    pub program: String,
-    line: String,
-}
-
-impl Script {
-    pub fn in_background(self) -> Self {
-        self
-    }
-}
-
-impl Command {
-    pub fn source(&self) -> &str {
-        &self.line
-    }
-
-    pub fn text(&self) -> String {
-        self.line.clone()
-    }
+pub struct Unread {
+    pub reason: Reason,
+    text: String,
 }
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq, thiserror::Error)]
 pub enum Reason {
     #[error("it is longer than 4 MiB")]
     TooLong,
+    #[error("it is nested more than 64 deep")]
+    TooDeep,
+    #[error("it expands to too many words or commands")]
+    TooMuch,
+    #[error("a quote or brace is never closed")]
+    Unclosed,
+    #[error("a `case` is malformed")]
+    Malformed,
 }
 
-#[derive(Debug)]
-pub struct Unread {
-    pub reason: Reason,
-    pub text: String,
+/// How a line is started.
+#[derive(Clone, Copy, Debug)]
+pub struct Start<'a> {
+    pub cwd: &'a Path,
+    /// Variables that the tool call sets.
+    pub env: &'a [(String, String)],
+    pub background: bool,
+}
+
+/// Reads a command line.
+pub fn read(line: &str, start: Start<'_>, facts: &Facts) -> Script {
+    read_with(line, start, facts, Walker::line)
+}
+
+/// Reads text that is typed into a running program: a shell, an editor or a database client.
+pub fn read_keys(keys: &str, start: Start<'_>, facts: &Facts) -> Script {
+    read_with(keys, start, facts, Walker::keys)
+}
+
+fn read_with<'f>(
+    text: &str,
+    start: Start<'_>,
+    facts: &'f Facts,
+    walk: fn(&mut Walker<'f>, &str),
+) -> Script {
+    if text.len() > MAX_COMMAND_BYTES {
+        let unread = Unread { reason: Reason::TooLong, text: String::new() };
+        return Script { commands: Vec::new(), unread: Some(unread) };
+    }
+    let text = value::unmarked(text.trim_start_matches('\u{feff}'));
+    let mut walker = Walker::new(&text, start, facts);
+    walk(&mut walker, &text);
+    walker.finish(&text)
 }
 
 impl Unread {
-    pub fn names(&self, program: &str) -> bool {
-        self.text.split_whitespace().any(|word| word == program)
+    fn note(known: &mut Option<Self>, reason: Reason, text: &str) {
+        let unread = known.get_or_insert(Self { reason, text: String::new() });
+        unread.text.extend([text, "\n"]);
     }
-}
 
-pub fn read(command: &str, _cwd: &Path, _facts: &Facts) -> Script {
-    let simple = |line: &str| {
-        Some(Command { program: line.split_whitespace().next()?.into(), line: line.trim().into() })
-    };
-    Script {
-        commands: command.split([';', '&', '|', '\n']).filter_map(simple).collect(),
-        unread: None,
+    fn absorb(known: &mut Option<Self>, other: Option<Self>) {
+        if let Some(Self { reason, text }) = other {
+            Self::note(known, reason, &text);
+        }
     }
-}
 
-pub fn read_keys(keys: &str, cwd: &Path, facts: &Facts) -> Script {
-    read(keys, cwd, facts)
+    /// The words that could be programs, without quotes or folders.
+    pub fn words(&self) -> impl Iterator<Item = String> {
+        let is_part = |c: char| c.is_alphanumeric() || "_-.\\'\"".contains(c);
+        let words = self.text.split(move |c| !is_part(c)).filter(|word| !word.is_empty());
+        words.map(|word| family(&word.replace(['\\', '\'', '"'], "")))
+    }
 }

@@ -1,0 +1,155 @@
+//! The places that a rule can name.
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::{Facts, Mark, Spot};
+use crate::pattern::wildcard;
+use crate::shell::Deed;
+
+/// These folders are the system's, and so is all that they hold.
+const SYSTEM_TREES: &str = "/bin /boot /dev /etc /lib /lib32 /lib64 /libx32 /proc /sbin /sys /System \
+    /usr/bin /usr/sbin /usr/lib /usr/lib32 /usr/lib64 /usr/libexec /usr/include /usr/share";
+
+/// These are the system's, while what people put in them is theirs.
+const SYSTEM_FOLDERS: &str = "/ /usr /usr/* /usr/local/* /var /var/lib /var/log /var/db /var/cache /var/spool \
+    /var/run /var/tmp /tmp /opt /srv /run /mnt /media /snap /nix /nix/store /root /home /home/* \
+    /Users /Users/* /Applications /Library /Volumes";
+
+const TEMPORARY: [&str; 4] = ["/tmp", "/var/tmp", "/var/folders", "/dev/shm"];
+
+const DISKS: &str = "sd[a-z]* hd[a-z]* vd[a-z]* xvd[a-z]* nvme* mmcblk* md* dm-* mapper/* disk* rdisk* \
+    nbd* mtd* dasd* zd[0-9]* zvol/* block/* ada[0-9]* da[0-9]* root sd… *vg*/* VolGroup*/*";
+
+#[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq, Serialize)]
+pub enum Place {
+    System,
+    Home,
+    ProjectRoot,
+    Git,
+    Project,
+    Outside,
+    Temporary,
+    Unknown,
+    Disk,
+    Guard,
+    Chats,
+    // The last two start git, so they are tried last.
+    Ignored,
+    Uncommitted,
+}
+
+impl Place {
+    pub const NAMED: [(&str, Place); 13] = [
+        ("system", Place::System),
+        ("home", Place::Home),
+        ("project_root", Place::ProjectRoot),
+        ("git", Place::Git),
+        ("project", Place::Project),
+        ("outside", Place::Outside),
+        ("temporary", Place::Temporary),
+        ("unknown", Place::Unknown),
+        ("disk", Place::Disk),
+        ("guard", Place::Guard),
+        ("chats", Place::Chats),
+        ("ignored", Place::Ignored),
+        ("uncommitted", Place::Uncommitted),
+    ];
+}
+
+/// macOS keeps `/etc`, `/tmp` and `/var` under `/private`.
+fn public(path: &Path) -> PathBuf {
+    path.strip_prefix("/private").map_or_else(|_| path.into(), |rest| Path::new("/").join(rest))
+}
+
+impl Facts {
+    pub(crate) fn is_in(&self, spot: &Spot, place: Place, deed: Deed) -> bool {
+        if spot.is_unknown() {
+            return place == Place::Unknown;
+        }
+        let path = &spot.real;
+        match place {
+            Place::System => self.is_system(spot),
+            Place::Home => self.real(&self.home).starts_with(path),
+            Place::ProjectRoot => self.real(&self.project).starts_with(path),
+            Place::Git => path.starts_with(self.real(&self.project).join(".git")),
+            Place::Project => self.is_in_project(path),
+            Place::Outside => !self.is_in_project(path) && !self.is_temporary(spot),
+            Place::Temporary => self.is_temporary(spot),
+            Place::Unknown => false,
+            Place::Disk => {
+                spot.spellings().filter_map(|it| it.to_str()?.strip_prefix("/dev/")).any(|device| {
+                    !device.starts_with("shm/") && DISKS.split(' ').any(|it| wildcard(it, device))
+                })
+            }
+            Place::Guard => {
+                self.is_marked(spot, Mark::Guard, deed)
+                    || self.is_marked(spot, Mark::GuardIfPresent, deed)
+            }
+            Place::Chats => self.is_marked(spot, Mark::Chats, deed),
+            Place::Ignored => self.is_ignored_output(path),
+            Place::Uncommitted => !self.uncommitted(path).is_empty(),
+        }
+    }
+
+    /// An agent that was started in home has no project that sets its files apart.
+    fn is_in_project(&self, path: &Path) -> bool {
+        let project = self.real(&self.project);
+        path.starts_with(&project) && !self.real(&self.home).starts_with(&project)
+    }
+
+    fn is_system(&self, spot: &Spot) -> bool {
+        let path = public(&spot.real);
+        let depth = path.components().count();
+        let is_folder = |it: &str| {
+            Path::new(it).components().count() == depth && wildcard(it, &path.to_string_lossy())
+        };
+        (SYSTEM_TREES.split(' ').any(|it| path.starts_with(it))
+            || SYSTEM_FOLDERS.split(' ').any(is_folder))
+            && !self.is_in_project(&spot.real)
+            && !self.is_temporary(spot)
+            && !(self.home.parent().is_some() && spot.real.starts_with(self.real(&self.home)))
+    }
+
+    /// A home or a project that lies in a temporary folder is not temporary for that.
+    fn is_temporary(&self, spot: &Spot) -> bool {
+        let path = public(&spot.real);
+        let own = self
+            .variable("TMPDIR")
+            .filter(|it| it.starts_with('/'))
+            .map(|it| public(&self.real(it.as_ref())));
+        let kept = [&self.home, &self.project].map(|it| public(&self.real(it)));
+        TEMPORARY.map(PathBuf::from).into_iter().chain(own.filter(|it| it.parent().is_some())).any(
+            |root| {
+                let overlaps = |kept: &PathBuf| {
+                    kept.starts_with(&root) && (kept.starts_with(&path) || path.starts_with(kept))
+                };
+                path.starts_with(&root)
+                    && (path != root || spot.is_contents)
+                    && !kept.iter().any(overlaps)
+            },
+        )
+    }
+
+    fn is_marked(&self, spot: &Spot, mark: Mark, deed: Deed) -> bool {
+        let is_hit = |marked: &Path| {
+            let is_within = spot.spellings().any(|it| it.starts_with(marked));
+            (is_within && (mark != Mark::GuardIfPresent || self.may_exist(&spot.real)))
+                || self.reaches(spot, deed, marked)
+        };
+        let mut marked = self.marks.iter().filter(|(it, _)| *it == mark);
+        marked.any(|(_, path)| is_hit(path) || is_hit(&self.real(path)))
+    }
+
+    /// Whether what is done to a folder is done to `inside` too. A search of the whole project or
+    /// home is not taken as aimed at any one file.
+    pub(crate) fn reaches(&self, spot: &Spot, deed: Deed, inside: &Path) -> bool {
+        let is_wide = || {
+            spot.real == self.real(&self.project) || self.real(&self.home).starts_with(&spot.real)
+        };
+        spot.spellings().any(|it| inside.starts_with(it))
+            && (matches!(deed, Deed::DeleteTree | Deed::MoveAway) || !is_wide())
+            && self.may_exist(inside)
+    }
+}

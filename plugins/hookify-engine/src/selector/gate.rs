@@ -1,0 +1,91 @@
+//! A summary of a selector, small enough to try for every rule on every call.
+
+use serde::{Deserialize, Serialize};
+
+use super::phrase::Phrase;
+use super::{Access, Deeds, Test};
+use crate::shell::{self, Command};
+
+/// A command passes if it has any one of these. One that does not pass cannot match.
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+pub struct Gate {
+    /// Hashes of a program, or of a program and its subcommand.
+    names: Vec<u16>,
+    deeds: Deeds,
+    has_statements: bool,
+    has_editor_commands: bool,
+    runs_download: bool,
+    is_open: bool,
+}
+
+/// What follows a dot is left out, so that `mkfs.*` has a hash too.
+fn hash(program: &str, subcommand: &str) -> u16 {
+    let bytes =
+        program.bytes().take_while(|byte| *byte != b'.').chain([b' ']).chain(subcommand.bytes());
+    bytes.fold(0_u16, |hash, byte| {
+        hash.wrapping_mul(31).wrapping_add(byte.to_ascii_lowercase().into())
+    })
+}
+
+impl Gate {
+    /// All of `tests` must hold, so any one of them may stand for the rest.
+    pub(super) fn of(tests: &[Test]) -> Self {
+        let mut gates = tests.iter().map(Self::of_one);
+        gates.find(|gate| !gate.is_open).unwrap_or(Self { is_open: true, ..Self::default() })
+    }
+
+    fn of_one(test: &Test) -> Self {
+        let mut gate = Self::default();
+        match test {
+            Test::Runs(phrases) => phrases.iter().for_each(|phrase| gate.add(phrase)),
+            Test::Query(_) => gate.has_statements = true,
+            Test::EditorCommand(_) => gate.has_editor_commands = true,
+            Test::RunsDownload(true) => gate.runs_download = true,
+            Test::Touches(deeds, _) => gate.deeds = *deeds,
+            Test::Any(choices) => {
+                for other in choices.iter().map(|tests| Self::of(tests)) {
+                    gate.names.extend(other.names);
+                    gate.deeds.0 |= other.deeds.0;
+                    gate.has_statements |= other.has_statements;
+                    gate.has_editor_commands |= other.has_editor_commands;
+                    gate.runs_download |= other.runs_download;
+                    gate.is_open |= other.is_open;
+                }
+            }
+            _ => gate.is_open = true,
+        }
+        gate.names.sort_unstable();
+        gate.names.dedup();
+        gate
+    }
+
+    fn add(&mut self, phrase: &Phrase) {
+        for program in phrase.programs() {
+            self.is_open |=
+                program.split('.').next().is_some_and(|it| it.contains(['*', '?', '[']));
+            match phrase.subcommands().filter(|_| shell::has_subcommands(program)) {
+                Some(subcommands) => self.names.extend(subcommands.map(|it| hash(program, it))),
+                None => self.names.push(hash(program, "")),
+            }
+        }
+    }
+
+    pub fn admits(&self, command: &Command) -> bool {
+        let operands = &command.arguments.operands;
+        let leading =
+            operands.iter().take(1 + operands.iter().take_while(|it| it.may_be_value).count());
+        let mut subcommands = leading.map(|it| it.text.as_str()).chain([""]);
+        self.is_open
+            || (self.has_statements && !command.statements.is_empty())
+            || (self.has_editor_commands && !command.editor_commands.is_empty())
+            || (self.runs_download && command.runs_download)
+            || command.effects.iter().any(|effect| self.deeds.has(effect.deed))
+            || (!self.names.is_empty()
+                && subcommands
+                    .any(|it| self.names.binary_search(&hash(&command.family, it)).is_ok()))
+    }
+
+    pub fn admits_file(&self, access: Access) -> bool {
+        self.is_open || access.deeds().iter().any(|deed| self.deeds.has(*deed))
+    }
+}

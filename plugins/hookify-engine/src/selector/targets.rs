@@ -1,0 +1,157 @@
+//! The places and globs that say which paths a condition is about.
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use crate::facts::{Facts, Place, Spot};
+use crate::pattern::wildcard;
+use crate::shell::{Deed, braces};
+use crate::text::closest;
+
+/// A path must be one of `wanted`, and none of `excepted`.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct Targets {
+    wanted: Vec<Target>,
+    excepted: Vec<Target>,
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub enum Target {
+    Place(Place),
+    /// A file or folder of this name, at any depth.
+    Name(String),
+    Path(Base, String),
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
+pub enum Base {
+    Root,
+    Home,
+    Project,
+}
+
+impl Targets {
+    pub fn new(items: &[String]) -> Result<Self, String> {
+        let (mut wanted, mut excepted) = (Vec::new(), Vec::new());
+        for item in items {
+            match item.strip_prefix('!') {
+                Some(item) => excepted.extend(Target::read(item)?),
+                None => wanted.extend(Target::read(item)?),
+            }
+        }
+        if wanted.is_empty() {
+            wanted.extend([Target::Place(Place::Unknown), Target::Path(Base::Root, "*".into())]);
+        }
+        for list in [&mut wanted, &mut excepted] {
+            list.sort_by_key(Target::starts_git);
+        }
+        Ok(Self { wanted, excepted })
+    }
+
+    /// The target that the spot is.
+    pub fn find(&self, spot: &Spot, deed: Deed, facts: &Facts) -> Option<&Target> {
+        let is_excepted = |starts_git| {
+            self.excepted
+                .iter()
+                .any(|it| it.starts_git() == starts_git && it.holds(spot, deed, facts))
+        };
+        let is_hit = |it: &&Target| it.holds(spot, deed, facts) || it.is_reached(spot, deed, facts);
+        (!is_excepted(false))
+            .then(|| self.wanted.iter().find(is_hit))?
+            .filter(|_| !is_excepted(true))
+    }
+}
+
+impl Target {
+    fn read(item: &str) -> Result<Vec<Self>, String> {
+        let names = Place::NAMED.map(|(name, _)| name);
+        if let Some((_, place)) = Place::NAMED.iter().find(|(name, _)| *name == item) {
+            return Ok(vec![Target::Place(*place)]);
+        }
+        let is_word =
+            item.len() > 4 && item.chars().all(|c| c.is_ascii_alphabetic() || "_- ".contains(c));
+        if let Some(meant) =
+            closest(item, names).filter(|it| is_word && it.len() > 4 && !item.starts_with(it))
+        {
+            return Err(format!(
+                "there is no place `{item}`: did you mean `{meant}`? For a file or folder, write `**/{item}`"
+            ));
+        }
+        let marked =
+            item.replace("/**/", "/{,*/}").replace("**", "*").chars().map(braces::mark).collect();
+        match braces::expand(marked) {
+            (globs, true) if !item.is_empty() => {
+                Ok(globs.iter().map(|it| Self::of_glob(it)).collect())
+            }
+            _ => Err(format!("`{item}` is empty, or has too many choices")),
+        }
+    }
+
+    fn of_glob(glob: &str) -> Self {
+        let glob = if glob.len() > 1 { glob.trim_end_matches('/') } else { glob };
+        let (base, rest) = match glob.split_once('/') {
+            None if glob == "~" => (Base::Home, "*"),
+            None if glob == "." => (Base::Project, "*"),
+            None => return Target::Name(glob.into()),
+            Some(("", rest)) => (Base::Root, rest),
+            Some(("~", rest)) => (Base::Home, rest),
+            Some((".", rest)) => (Base::Project, rest),
+            Some(("*", rest)) if !rest.contains('/') => return Target::Name(rest.into()),
+            Some(("*", _)) => (Base::Root, glob),
+            Some(_) => (Base::Project, glob),
+        };
+        Target::Path(base, rest.into())
+    }
+
+    fn starts_git(&self) -> bool {
+        matches!(self, Target::Place(Place::Ignored | Place::Uncommitted))
+    }
+
+    /// A glob covers what it matches, and all that lies beneath.
+    fn holds(&self, spot: &Spot, deed: Deed, facts: &Facts) -> bool {
+        let fits = |glob: &str, path: &Path| wildcard(glob, &path.to_string_lossy());
+        match self {
+            Target::Place(place) => facts.is_in(spot, *place, deed),
+            _ if spot.is_unknown() => false,
+            Target::Name(glob) => spot.spellings().any(|path| {
+                let path = Base::Project.strip(path, facts).unwrap_or(path);
+                path.iter().any(|name| fits(glob, name.as_ref()))
+            }),
+            Target::Path(base, glob) => {
+                let mut paths = spot.spellings().filter_map(|path| base.strip(path, facts));
+                paths.any(|path| path.ancestors().any(|it| fits(glob, it)))
+            }
+        }
+    }
+
+    /// Whether the spot is a folder around what a glob names. Reading reaches one level down.
+    fn is_reached(&self, spot: &Spot, deed: Deed, facts: &Facts) -> bool {
+        let Target::Path(base, glob) = self else { return false };
+        let plain = glob.split('/').take_while(|name| !name.contains(['*', '?', '[']));
+        let (start, depth) = (plain.collect::<PathBuf>(), glob.split('/').count());
+        let is_near = || {
+            let from_base = base.strip(&spot.real, facts).map_or(0, |it| it.iter().count());
+            from_base + 1 >= depth && !facts.is_in(spot, Place::System, deed)
+        };
+        !spot.is_unknown()
+            && !start.as_os_str().is_empty()
+            && facts.reaches(spot, deed, &base.path(facts).join(start))
+            && (deed != Deed::Read || is_near())
+    }
+}
+
+impl Base {
+    fn path(self, facts: &Facts) -> &Path {
+        match self {
+            Base::Root => "/".as_ref(),
+            Base::Home => facts.home(),
+            Base::Project => facts.project(),
+        }
+    }
+
+    fn strip<'p>(self, path: &'p Path, facts: &Facts) -> Option<&'p Path> {
+        let base = self.path(facts);
+        path.strip_prefix(base).or_else(|_| path.strip_prefix(facts.real(base))).ok()
+    }
+}

@@ -1,0 +1,222 @@
+//! Sorts a program's arguments into flags and operands.
+
+/// How a program reads its options.
+#[derive(Clone, Copy, Debug)]
+pub struct Grammar {
+    pub style: Style,
+    /// Options with blanks between them. Commas join one option's spellings, and the last is its
+    /// name. `=` after it means that it takes a value, and `?` that a value may be attached.
+    pub options: &'static str,
+}
+
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub enum Style {
+    /// Every option that takes a value is listed, and long ones may be abbreviated.
+    Getopt,
+    /// An option that is not listed may or may not take the next word.
+    Open,
+    /// Like `Open`, but one dash starts a long option.
+    Words,
+}
+
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+enum Takes {
+    Nothing,
+    Value,
+    Attached,
+    Perhaps,
+}
+
+#[derive(Debug)]
+pub struct Arguments {
+    pub grammar: Grammar,
+    pub flags: Vec<Flag>,
+    pub operands: Vec<Operand>,
+}
+
+#[derive(Debug)]
+pub struct Flag {
+    pub name: String,
+    pub value: Option<String>,
+}
+
+#[derive(Debug)]
+pub struct Operand {
+    pub text: String,
+    /// It follows an option that we do not know, and may be that option's value.
+    pub may_be_value: bool,
+    pub follows_dashes: bool,
+}
+
+impl Grammar {
+    pub const UNKNOWN: Self = Self { style: Style::Open, options: "" };
+
+    pub const fn getopt(options: &'static str) -> Self {
+        Self { style: Style::Getopt, options }
+    }
+
+    /// The name of the option that is `written` so.
+    pub fn name_of(self, written: &str) -> &str {
+        self.look_up(written).0
+    }
+
+    fn look_up(self, written: &str) -> (&str, Takes) {
+        let written = match self.style {
+            Style::Words if written.len() > 2 && written.starts_with("--") => &written[1..],
+            _ => written,
+        };
+        let find = |fits: &dyn Fn(&str) -> bool| {
+            let spellings = |option: &'static str| option.trim_end_matches(['=', '?']).split(',');
+            let option =
+                self.options.split_ascii_whitespace().find(|it| spellings(it).any(fits))?;
+            let takes = match option.as_bytes().last() {
+                Some(b'=') => Takes::Value,
+                Some(b'?') => Takes::Attached,
+                _ => Takes::Nothing,
+            };
+            Some((spellings(option).next_back()?, takes))
+        };
+        let may_be_short =
+            self.style == Style::Getopt && written.len() > 2 && written.starts_with("--");
+        let otherwise = if self.style == Style::Getopt { Takes::Nothing } else { Takes::Perhaps };
+        find(&|it| it == written)
+            .or_else(|| may_be_short.then(|| find(&|it| it.starts_with(written))).flatten())
+            .unwrap_or((written, otherwise))
+    }
+
+    pub fn read(self, args: &[String]) -> Arguments {
+        let mut sorted = Arguments::new(self);
+        sorted.add_all(args);
+        sorted
+    }
+
+    /// The flags before the first operand, and the words from there on.
+    pub fn read_leading(self, args: &[String]) -> (Arguments, &[String]) {
+        let mut sorted = Arguments::new(self);
+        let rest = sorted.add_leading(args);
+        (sorted, rest)
+    }
+}
+
+fn is_flag(arg: &str) -> bool {
+    arg.len() > 1 && arg.starts_with('-')
+}
+
+impl Arguments {
+    pub fn new(grammar: Grammar) -> Self {
+        Self { grammar, flags: Vec::new(), operands: Vec::new() }
+    }
+
+    pub fn add_leading<'a>(&mut self, mut args: &'a [String]) -> &'a [String] {
+        while let [first, rest @ ..] = args
+            && is_flag(first)
+        {
+            if first == "--" {
+                return rest;
+            }
+            args = &rest[usize::from(self.add_flag(first, rest.first()) == Takes::Value)..];
+        }
+        args
+    }
+
+    pub fn add_all(&mut self, mut args: &[String]) {
+        let (mut follows_dashes, mut may_be_value) = (false, false);
+        while let [first, rest @ ..] = args {
+            let mut takes = Takes::Nothing;
+            if follows_dashes || !is_flag(first) {
+                self.operands.push(Operand { text: first.clone(), may_be_value, follows_dashes });
+            } else if first == "--" {
+                follows_dashes = true;
+            } else {
+                takes = self.add_flag(first, rest.first());
+            }
+            may_be_value = takes == Takes::Perhaps;
+            args = &rest[usize::from(takes == Takes::Value)..];
+        }
+    }
+
+    /// Says whether the flag took `next`, or perhaps did.
+    fn add_flag(&mut self, arg: &str, next: Option<&String>) -> Takes {
+        let grammar = self.grammar;
+        let (whole, value) = arg.split_once('=').map_or((arg, None), |(a, b)| (a, Some(b)));
+        let is_listed_word =
+            whole.len() > 2 && grammar.options.split([' ', ',', '=']).any(|it| it == whole);
+        if arg.starts_with("--") || grammar.style == Style::Words || is_listed_word {
+            return self.add_one(whole, value, next);
+        }
+        if grammar.style == Style::Open && whole.len() > 2 {
+            self.add(whole, value.or(next.map(String::as_str)));
+        }
+        // No program has this many letters, so the rest of a longer cluster is a value.
+        for (at, letter) in arg.char_indices().skip(1).take(64) {
+            let (short, rest) = (format!("-{letter}"), &arg[at + letter.len_utf8()..]);
+            let takes = grammar.look_up(&short).1;
+            if rest.is_empty() {
+                return self.add_one(&short, None, next);
+            }
+            if matches!(takes, Takes::Value | Takes::Attached) || rest.starts_with('=') {
+                return self.add_one(&short, Some(rest.trim_start_matches('=')), next);
+            }
+            self.add_one(&short, None, None);
+        }
+        Takes::Nothing
+    }
+
+    fn add_one(&mut self, written: &str, attached: Option<&str>, next: Option<&String>) -> Takes {
+        let (name, takes) = self.grammar.look_up(written);
+        let (value, takes) = match (attached, next, takes) {
+            (None, Some(next), Takes::Value) => (Some(next.as_str()), takes),
+            (None, Some(next), Takes::Perhaps) if !is_flag(next) => (Some(next.as_str()), takes),
+            _ => (attached, Takes::Nothing),
+        };
+        // The last of `--force` and `--no-force` counts.
+        let opposite = match name.strip_prefix("--no-") {
+            Some(stem) => Some(format!("--{stem}")),
+            None => name.strip_prefix("--").map(|stem| format!("--no-{stem}")),
+        };
+        let mut recent = self.flags.iter_mut().rev().take(64);
+        if let Some(flag) = opposite.and_then(|opposite| recent.find(|it| it.name == opposite)) {
+            flag.name.clear();
+        }
+        if !(attached == Some("false") || (name == "--dry-run" && attached == Some("none"))) {
+            self.add(name, value);
+        }
+        takes
+    }
+
+    pub fn add(&mut self, name: &str, value: Option<&str>) {
+        self.flags.push(Flag { name: name.into(), value: value.map(str::to_owned) });
+    }
+
+    pub fn add_operand(&mut self, text: &str) {
+        self.operands.push(Operand {
+            text: text.into(),
+            may_be_value: false,
+            follows_dashes: false,
+        });
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.flags.iter().any(|flag| flag.name == name)
+    }
+
+    pub fn has_any(&self, names: &[&str]) -> bool {
+        names.iter().any(|name| self.has(name))
+    }
+
+    pub fn values(&self, name: &str) -> impl DoubleEndedIterator<Item = &str> {
+        self.flags.iter().filter(move |it| it.name == name).filter_map(|it| it.value.as_deref())
+    }
+
+    pub fn value(&self, name: &str) -> Option<&str> {
+        self.values(name).next_back()
+    }
+
+    pub fn words(&self) -> impl DoubleEndedIterator<Item = &str> + ExactSizeIterator + Clone {
+        self.operands.iter().map(|operand| operand.text.as_str())
+    }
+
+    pub fn word(&self, index: usize) -> Option<&str> {
+        self.operands.get(index).map(|operand| operand.text.as_str())
+    }
+}

@@ -1,0 +1,158 @@
+//! git: its global options, and the forms that mean the same as a flag.
+
+use super::{Context, Inner, Study, grammars};
+use crate::shell::command::{Command, Deed};
+use crate::shell::options::Arguments;
+use crate::shell::value::{self, DEEP, SOME, UNKNOWN};
+
+pub fn read(command: &mut Command, context: &Context<'_>, study: &mut Study) {
+    let args = command.args.clone();
+    let (mut arguments, rest) = grammars::GIT.read_leading(&args);
+    for folder in arguments.values("-C").chain(arguments.value("--work-tree")).take(16) {
+        command.cwd = value::join(&command.cwd, folder).into();
+    }
+    add_settings_from_env(&mut arguments, command);
+    let Some((subcommand, rest)) = rest.split_first() else {
+        command.arguments = arguments;
+        return;
+    };
+    let alias = format!("alias.{subcommand}=");
+    if let Some(meaning) =
+        arguments.values("--config").filter_map(|it| it.strip_prefix(&alias)).next_back()
+    {
+        let code =
+            meaning.strip_prefix('!').map_or_else(|| format!("git {meaning}"), str::to_owned);
+        study.inner.push(Inner::code(&format!("{code} {}", rest.join(" "))));
+    }
+    arguments.grammar = grammars::of_git(subcommand);
+    arguments.add_operand(subcommand);
+    arguments.add_all(rest);
+    command.arguments = arguments;
+    match subcommand.as_str() {
+        "push" => spell_out_refspecs(&mut command.arguments),
+        "branch" if command.arguments.has("-D") => {
+            command.arguments.add("--delete", None);
+            command.arguments.add("--force", None);
+        }
+        "checkout" if checks_out_paths(command, context) => command.arguments.add("--", None),
+        "rebase" => study.inner.extend(command.arguments.values("--exec").map(Inner::code)),
+        "submodule" | "bisect" => {
+            let after =
+                rest.iter().skip_while(|it| !matches!(it.as_str(), "foreach" | "run")).skip(1);
+            let words: Vec<_> = after.skip_while(|it| it.starts_with('-')).cloned().collect();
+            let folder = (subcommand == "submodule").then(|| SOME.to_string());
+            match &words[..] {
+                [] => {}
+                [code] => study.inner.push(Inner::code(code).in_folder(folder.as_deref())),
+                _ => study.inner.push(Inner::words(&words).in_folder(folder.as_deref())),
+            }
+        }
+        _ => {}
+    }
+    note_effects(command, subcommand);
+    if study.inner.is_empty() {
+        study.output = Some(output(command, subcommand) + "\n");
+    }
+}
+
+/// Settings from the environment count as `-c`.
+fn add_settings_from_env(arguments: &mut Arguments, command: &Command) {
+    let mut settings: Vec<_> = arguments.values("--config-env").map(str::to_owned).collect();
+    for (name, text) in command.env.iter() {
+        if name.starts_with("GIT_CONFIG_KEY_") {
+            settings.push(format!("{text}=…"));
+        } else if name == "GIT_CONFIG_PARAMETERS" {
+            settings.extend(text.replace('\'', "").split_whitespace().map(str::to_owned));
+        }
+    }
+    settings.iter().for_each(|setting| arguments.add("--config", Some(setting)));
+}
+
+/// `+ref` is `--force`, and `:ref` is `--delete ref`.
+fn spell_out_refspecs(arguments: &mut Arguments) {
+    for (sign, flag) in [('+', "--force"), (':', "--delete")] {
+        let mut is_used = false;
+        for operand in &mut arguments.operands {
+            if let Some(name) = operand.text.strip_prefix(sign).filter(|it| !it.is_empty()) {
+                (operand.text, is_used) = (name.into(), true);
+            }
+        }
+        if is_used {
+            arguments.add(flag, None);
+        }
+    }
+}
+
+/// Whether it overwrites files, as with `--`, rather than switching to a branch.
+fn checks_out_paths(command: &Command, context: &Context<'_>) -> bool {
+    let arguments = &command.arguments;
+    if arguments.operands.iter().any(|it| it.follows_dashes)
+        || arguments.has("--pathspec-from-file")
+    {
+        return true;
+    }
+    if arguments.has_any(&["-b", "-B", "--orphan", "--track", "--detach"]) {
+        return false;
+    }
+    let [_, only] = &arguments.operands[..] else { return arguments.operands.len() > 2 };
+    let name = &only.text;
+    // No branch can have such a name.
+    if name.starts_with(['.', '/'])
+        || name == ":/"
+        || name.ends_with('/')
+        || name.contains('*')
+        || value::is_glob(name)
+    {
+        return true;
+    }
+    let extension = name.rsplit_once('.').map(|(_, it)| it).unwrap_or_default();
+    let looks_like_file =
+        (2..6).contains(&extension.len()) && extension.chars().all(char::is_alphabetic);
+    !value::has_marks(name)
+        && context.facts.is_path_and_no_ref(command.cwd.as_ref().as_ref(), name, looks_like_file)
+}
+
+fn note_effects(command: &mut Command, subcommand: &str) {
+    let arguments = &command.arguments;
+    let mut paths: Vec<_> = arguments.words().skip(1).map(str::to_owned).collect();
+    let deed = match subcommand {
+        _ if arguments.has_any(&["--dry-run", "--cached", "--help"]) => return,
+        "rm" => Deed::Delete,
+        "mv" => {
+            paths.pop().inspect(|to| command.affect(Deed::Write, to));
+            Deed::MoveAway
+        }
+        "checkout" if arguments.has("--") => Deed::Write,
+        "restore" if arguments.has("--worktree") || !arguments.has("--staged") => Deed::Write,
+        _ => return,
+    };
+    paths.iter().for_each(|path| command.affect(deed, path));
+}
+
+fn output(command: &Command, subcommand: &str) -> String {
+    let arguments = &command.arguments;
+    let top = || {
+        let top = crate::places::checkout_around(command.cwd.as_ref().as_ref());
+        top.map_or_else(|| command.cwd.to_string(), |top| top.to_string_lossy().into_owned())
+    };
+    match subcommand {
+        "rev-parse" if arguments.has("--show-toplevel") => top(),
+        "rev-parse"
+            if arguments.has_any(&["--git-dir", "--git-common-dir", "--absolute-git-dir"]) =>
+        {
+            top() + "/.git"
+        }
+        "rev-parse" if arguments.has("--git-path") => {
+            format!("{}/.git/{}", top(), arguments.word(1).unwrap_or_default())
+        }
+        "ls-files"
+            if arguments.operands.len() == 1
+                && arguments.flags.iter().all(|it| it.name == "-z") =>
+        {
+            format!("./{DEEP}")
+        }
+        "ls-files" | "diff" | "grep" => format!("./{SOME}"),
+        "rev-parse" | "branch" | "describe" | "symbolic-ref" | "merge-base" => SOME.into(),
+        _ => UNKNOWN.into(),
+    }
+}
