@@ -1,5 +1,6 @@
 //! The five layers of settings, merged key by key.
 
+mod inline;
 mod layer;
 
 use std::cell::OnceCell;
@@ -12,7 +13,6 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use self::layer::{Assignment, Layer};
-use crate::install::OpenClawConfig;
 
 pub const USER_FILE: &str = ".openclaw-hooks.config.yaml";
 pub const PROJECT_FILE: &str = "openclaw-hooks.config.yaml";
@@ -123,7 +123,7 @@ impl Settings {
             Some(it) => {
                 [&it.engine, &it.quality, &it.context].map(|it| it.clone().unwrap_or_default())
             }
-            None => read_inline(places).unwrap_or_else(|error| {
+            None => inline::read(&places.openclaw_config()).unwrap_or_else(|error| {
                 merger.found.problems.push(format!("inline settings are ignored: {error:#}"));
                 Default::default()
             }),
@@ -157,22 +157,6 @@ fn flatten(key: String, value: &Value, values: &mut Vec<(String, Value)>) {
         Some(map) => map.iter().for_each(|(name, it)| flatten(format!("{key}.{name}"), it, values)),
         None => values.push((key, value.clone())),
     }
-}
-
-fn read_inline(places: &Places) -> anyhow::Result<[Map<String, Value>; 3]> {
-    let mut inline: [Map<String, Value>; 3] = Default::default();
-    let path = places.openclaw_config();
-    if path.exists() {
-        let mut config = OpenClawConfig::open(&path)?;
-        for (section, inline) in SECTIONS.iter().zip(&mut inline) {
-            if let Some(Value::Object(map)) =
-                config.get(&["plugins", "entries", section.plugin_id, "config"])?
-            {
-                *inline = map;
-            }
-        }
-    }
-    Ok(inline)
 }
 
 #[derive(Default)]

@@ -53,7 +53,7 @@ test("rules in Claude Code", async (t) => {
 });
 
 test("Claude Code's events", async (t) => {
-  const { host, prepared: newEvents } = await start(t, (home) => {
+  const { home, host, prepared: newEvents } = await start(t, (home) => {
     home.rule("hello", { event: "session_start", action: "warn" }, "WHY-hello");
     return recordEvents(home);
   });
@@ -78,6 +78,8 @@ test("Claude Code's events", async (t) => {
     "Stop",
   ]);
 
+  const refused = await withRule(home, "keep", { event: "before_compaction", action: "block" }, () => host.compact());
+  assert.deepEqual([refused.summaries, newEvents()], [[], ["PreCompact manual"]]);
   await host.compact();
   assert.deepEqual(newEvents(), ["PreCompact manual", "SessionStart compact", "PostCompact manual"]);
   await host.stop();

@@ -54,11 +54,18 @@ test("rules in Codex", async (t) => {
   });
 });
 
-test("Codex skips the hooks until the user trusts them", async (t) => {
+test("Codex skips the hooks until the user trusts them, and doctor knows", async (t) => {
   const { home, host } = await start(t, { trustHooks: false });
   home.rule("none", { event: "bash", action: "block", ...on("command", "touch") }, "No.");
   await host.turn("go", [shell("touch unguarded")]);
   assert(home.exists("unguarded"));
+  assert.throws(() => home.cli("doctor"), /Codex skips 11 of/);
+
+  await host.trustHooks();
+  assert.doesNotMatch(home.cli("install", "--host", "codex"), /Codex skips/);
+  await host.turn("go", [shell("touch guarded")]);
+  assert(!home.exists("guarded"));
+  assert.match(home.cli("doctor"), /last delivered an event/);
 });
 
 test("Codex's events", async (t) => {
@@ -76,4 +83,8 @@ test("Codex's events", async (t) => {
   await host.turn("go on", [{ ...shell("true"), inputTokens: 900_000 }]);
   const compaction = ["PreCompact auto", "PostCompact auto", "SessionStart compact"];
   assert.deepEqual(newEvents(), ["SessionStart resume", ...call, ...compaction, ...end]);
+
+  const spawned = { tool: "spawn_agent", args: { message: "Look around" } };
+  const turn = await host.turn("delegate", [spawned]);
+  console.log(turn.tools, turn.results, newEvents());
 });
