@@ -88,7 +88,11 @@ impl Bundle {
             match contained(|| {
                 quality_hooks::on_event(event, &settings.quality_hooks, &self.places, redact)
             }) {
-                Ok(theirs) => reply.merge(theirs),
+                Ok(theirs) => {
+                    reply.merge(theirs.reply);
+                    problems.extend(theirs.problems);
+                    theirs.records.into_iter().for_each(|record| audit.append(record));
+                }
                 Err(cause) => problems.push(format!("quality-hooks failed: {cause}")),
             }
         }

@@ -6,6 +6,7 @@ mod check;
 mod completions;
 mod config;
 mod doctor;
+mod gate;
 mod here;
 mod hook;
 mod install;
@@ -50,6 +51,8 @@ enum Command {
     Completions(completions::Args),
     #[command(name = command_hooks::WORKER_COMMAND, hide = true)]
     RunHandler,
+    #[command(name = quality_hooks::WORKER_COMMAND, hide = true)]
+    RunChecks(gate::Args),
     Hook(hook::Args),
     #[command(hide = true)]
     Serve(serve::Args),
@@ -82,6 +85,7 @@ fn execute(command: Command) -> anyhow::Result<ExitCode> {
         Command::Config(args) => config::run(args),
         Command::Completions(args) => completions::run(args),
         Command::RunHandler => command_hooks::work().map(|()| ExitCode::SUCCESS),
+        Command::RunChecks(args) => gate::run(args),
         Command::Hook(args) => hook::run(args),
         Command::Serve(args) => serve::run(args),
     }

@@ -68,7 +68,8 @@ fn requests(here: &Here) -> Vec<Request> {
     let settings = Settings::as_if_trusted(&here.places, &here.project);
     let trusted = Here { settings, ..here.clone() };
     let of_tools =
-        quality_hooks::trust_requests(&here.project, &trusted.settings.quality_hooks, &here.places);
+        quality_hooks::survey(&here.project, &trusted.settings.quality_hooks, &here.places)
+            .requests;
     trusted.trust_requests().into_iter().map(|(request, _)| request).chain(of_tools).collect()
 }
 

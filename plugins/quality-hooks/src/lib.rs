@@ -2,25 +2,157 @@
 
 pub mod audit;
 
+mod format;
+mod gate;
 mod lock;
 mod settings;
+mod tools;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
 use hookify_engine::Redactor;
-use hookify_engine::event::Event;
+use hookify_engine::change::FileChange;
+use hookify_engine::event::{Event, Host, Kind, Stop, Work};
 use hookify_engine::places::Places;
 use hookify_engine::reply::Reply;
-use hookify_engine::trust::Request;
+use hookify_engine::session::SessionFiles;
+use hookify_engine::text::{printable, shorten};
 
+pub use gate::{WORKER_COMMAND, work};
 pub use settings::Settings;
+pub use tools::{Found, Survey, survey};
 
-/// Runs the formatter and the gate for one event. Their failures never stop anything.
-pub fn on_event(_: &Event, _: &Settings, _: &Places, _: Redactor) -> Reply {
-    Reply::default()
+use crate::audit::Record;
+use crate::gate::Gate;
+use crate::settings::When;
+
+/// The most that is kept of one message from a tool.
+const MAX_MESSAGE_BYTES: usize = 300;
+
+/// What the formatter and the gate make of an event. Their failures never stop anything.
+#[derive(Debug, Default)]
+pub struct Outcome {
+    pub reply: Reply,
+    /// What the user should hear of, once.
+    pub problems: Vec<String>,
+    pub records: Vec<Record>,
 }
 
-/// What the project's formatters and checkers would execute, for the user to consent to.
-pub fn trust_requests(_project: &Path, _: &Settings, _: &Places) -> Vec<Request> {
-    Vec::new()
+#[derive(Clone, Copy)]
+struct Context<'a> {
+    event: &'a Event,
+    settings: &'a Settings,
+    places: &'a Places,
+    redact: Redactor,
+    started: Instant,
+}
+
+pub fn on_event(event: &Event, settings: &Settings, places: &Places, redact: Redactor) -> Outcome {
+    let context = Context { event, settings, places, redact, started: Instant::now() };
+    let mut outcome = Outcome::default();
+    if let Err(error) = context.handle(&mut outcome) {
+        outcome
+            .problems
+            .push(format!("the formatter and the gate cannot keep their notes: {error}"));
+    }
+    outcome
+}
+
+impl Context<'_> {
+    fn handle(&self, outcome: &mut Outcome) -> std::io::Result<()> {
+        let gate = Gate::new(self);
+        match &self.event.kind {
+            Kind::BeforeTool(call) => gate.before(changes(&call.work)),
+            // A patch that fails may have been applied in part, but the agent will redo it.
+            Kind::AfterTool(call, result) => {
+                let changes = changes(&call.work);
+                changes.iter().try_for_each(|it| tools::note_written(&it.path, self.places))?;
+                let edited =
+                    if result.failed { Ok(()) } else { self.after_edit(changes, &gate, outcome) };
+                edited.and(gate.deliver(outcome))
+            }
+            Kind::Prompt(_) => gate.begin_turn().and(gate.deliver(outcome)),
+            Kind::Continuation => gate.deliver(outcome),
+            Kind::Stop(stop) => self.finish(stop, &gate, outcome),
+            // Elsewhere a subagent shares its parent's session, and the parent answers for both.
+            Kind::SubagentStop(agent, stop) if agent.id == self.event.session.key => {
+                self.finish(stop, &gate, outcome)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn after_edit(
+        &self,
+        changes: &[FileChange],
+        gate: &Gate,
+        outcome: &mut Outcome,
+    ) -> std::io::Result<()> {
+        let formatter = &self.settings.formatter;
+        if self.event.session.confined {
+            return Ok(());
+        }
+        // Before formatting, while the text is still what the call made it.
+        let edits = gate.prepare(changes, outcome);
+        let paths =
+            changes.iter().filter(|it| formatter.enabled && !it.is_deletion()).map(|it| &it.path);
+        let paths: Vec<_> =
+            paths.filter(|it| tools::may_be_formatted(it, formatter)).cloned().collect();
+        match formatter.when {
+            When::AfterEdit => format::format(&paths, self, outcome),
+            When::EndOfTurn => gate.defer_formatting(paths)?,
+        }
+        gate.queue(edits)
+    }
+
+    fn finish(&self, stop: &Stop, gate: &Gate, outcome: &mut Outcome) -> std::io::Result<()> {
+        if self.event.session.confined {
+            return Ok(());
+        }
+        format::format(&gate.take_deferred()?, self, outcome);
+        // At a stop, a note would restart the turn.
+        gate.park(std::mem::take(&mut outcome.reply.for_model))?;
+        gate.finish(stop, outcome)
+    }
+
+    /// Past its own limit a host would drop the whole reply.
+    fn within_patience(&self, wanted: Duration) -> Duration {
+        let patience =
+            Duration::from_secs(if self.event.host == Host::OpenClaw { 30 } else { 480 });
+        wanted.min(patience.saturating_sub(self.started.elapsed()))
+    }
+
+    /// A path as the agent would name it.
+    fn show(&self, path: &Path) -> String {
+        let inside = path.strip_prefix(tools::real(&self.event.project)).unwrap_or(path);
+        let shown = if inside.as_os_str().is_empty() { Path::new(".") } else { inside };
+        printable(&shown.to_string_lossy())
+    }
+
+    fn quote(&self, message: &str) -> String {
+        quote(message, self.redact)
+    }
+
+    fn is_news(&self, note: &str) -> bool {
+        SessionFiles::new(self.places, self.event).claim(note)
+    }
+}
+
+fn changes(work: &Work) -> &[FileChange] {
+    match work {
+        Work::Change(changes) => changes,
+        _ => &[],
+    }
+}
+
+/// A tool's message as one short line with no secret in it.
+fn quote(message: &str, redact: Redactor) -> String {
+    let line = redact(message).split_whitespace().collect::<Vec<_>>().join(" ");
+    printable(&shorten(&line, MAX_MESSAGE_BYTES))
+}
+
+/// The number is the version of all that is stored there.
+fn state_folder(places: &Places) -> PathBuf {
+    places.own().join("quality-v1")
 }

@@ -1,7 +1,11 @@
 //! The `qualityHooks` section of the settings.
 
-use serde::{Deserialize, Serialize};
+use hookify_engine::pattern::Glob;
+use serde::de::Error;
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
+
+use crate::tools;
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -63,10 +67,35 @@ pub struct GateSettings {
 #[derive(Clone, Debug, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 pub struct CustomCommand {
-    /// Globs for the files that it concerns, relative to the project.
+    /// Globs for the files that it concerns, relative to the checkout.
+    #[serde(deserialize_with = "globs")]
     pub files: Vec<String>,
-    /// The program and its arguments. No shell reads them.
+    /// The program and its arguments, never empty. No shell reads them.
+    #[serde(deserialize_with = "command_line")]
     pub run: Vec<String>,
+    /// The formatter reads stdin and prints the result. Otherwise it rewrites a file.
+    #[serde(default)]
+    pub stdin: bool,
+}
+
+fn globs<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<String>, D::Error> {
+    let globs = Vec::<String>::deserialize(input)?;
+    for glob in &globs {
+        Glob::new(glob).map_err(|cause| D::Error::custom(format!("the glob `{glob}`: {cause}")))?;
+    }
+    Ok(globs)
+}
+
+fn command_line<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<String>, D::Error> {
+    let run = Vec::<String>::deserialize(input)?;
+    let fault = if run.is_empty() {
+        "`run` must list a program and its arguments"
+    } else if run.iter().any(|arg| tools::misplaces_file(arg)) {
+        "`{file}` must be a whole argument, or follow `--option=`, so that no shell reads a name"
+    } else {
+        return Ok(run);
+    };
+    Err(D::Error::custom(fault))
 }
 
 impl Default for Settings {

@@ -1,0 +1,228 @@
+//! One checker in one folder: running it, and telling its new findings from the old.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant, SystemTime};
+
+use hookify_engine::places::absolute;
+use hookify_engine::{Redactor, child, files};
+use serde::{Deserialize, Serialize};
+
+use super::board::{Edit, MAX_STATE_BYTES, Store};
+use super::finding::{self, Finding, Mark};
+use super::shadow::{Plan, Shadow};
+use crate::tools::{self, Checker, Choice, Diagnostic, Site, Source};
+
+const MOST_OLD: usize = 200_000;
+
+pub type Originals = BTreeMap<PathBuf, Option<Vec<u8>>>;
+
+pub struct Check<'a> {
+    pub choice: Choice<'a, Checker>,
+    /// That of the first edit.
+    pub site: Site,
+    pub edits: Vec<&'a Edit>,
+    pub store: &'a Store,
+    pub limit: Duration,
+    pub redact: Redactor,
+}
+
+/// The findings that no agent answers for.
+#[derive(Default, Deserialize, Serialize)]
+struct Baseline {
+    old: Vec<Mark>,
+    /// The turn and the last move of git's `HEAD`. After either, there may be more old findings.
+    stamp: (u64, Option<SystemTime>),
+    /// The files, or the folder, whose old findings are all known under this stamp.
+    complete: BTreeSet<PathBuf>,
+}
+
+/// The same for the same command in the same folder.
+pub fn id_of(choice: &Choice<Checker>) -> String {
+    let command = match choice.source {
+        Source::Known(tool) => tool.name.to_owned(),
+        Source::Custom(custom) => custom.run.join("\0"),
+    };
+    files::name_for(format!("{command}\0{}", choice.folder.display()))
+}
+
+impl Check<'_> {
+    fn takes_files(&self) -> bool {
+        match self.choice.source {
+            Source::Known(tool) => tool.job.takes_files,
+            Source::Custom(custom) => custom.names_files(),
+        }
+    }
+
+    /// Whether a run says anything about this file.
+    pub fn covers(&self, file: &Path) -> bool {
+        let is_named = |edit: &&Edit| edit.file == file || edit.moved_from.as_deref() == Some(file);
+        !self.takes_files() || file == self.choice.folder || self.edits.iter().any(is_named)
+    }
+
+    /// The findings that are not old. `open` are those that are known to be an agent's.
+    pub fn run(
+        &self,
+        program: &Path,
+        turn: u64,
+        open: &[Mark],
+        originals: impl FnOnce() -> Originals,
+    ) -> io::Result<Vec<Finding>> {
+        let path = self.store.path(&format!("baseline-{}.json", id_of(&self.choice)));
+        let stored = files::read(&path, MAX_STATE_BYTES).unwrap_or_default();
+        let mut baseline: Baseline = serde_json::from_slice(&stored).unwrap_or_default();
+        let stamp = (turn, last_checkout(&self.site.root));
+        if std::mem::replace(&mut baseline.stamp, stamp) != stamp {
+            baseline.complete.clear();
+        }
+        let units: Vec<_> = match self.takes_files() {
+            true => self.edits.iter().map(|edit| edit.file.clone()).collect(),
+            false => vec![self.choice.folder.clone()],
+        };
+
+        let now = self.findings_in(&self.site.root, program)?;
+        let known: Vec<_> = baseline.old.iter().chain(open).collect();
+        let unexplained = finding::beyond(&now, &known);
+        if !unexplained.is_empty() && !units.iter().all(|unit| baseline.complete.contains(unit)) {
+            let originals = originals();
+            let earlier = self
+                .findings_before(&originals, program)
+                .unwrap_or_else(|_| guess_old(&unexplained, &originals));
+            let more: Vec<_> =
+                finding::beyond(&earlier, &known).into_iter().map(|it| it.mark.clone()).collect();
+            baseline.old.extend(more);
+        }
+        baseline.follow_moves(&self.edits);
+        // A syntax error hides other findings, so old ones are forgotten only when none is left.
+        if !now.iter().any(|it| it.is_error) {
+            let marks: Vec<_> = now.iter().map(|it| &it.mark).collect();
+            let mut partners =
+                finding::pair(&baseline.old.iter().collect::<Vec<_>>(), &marks).into_iter();
+            baseline
+                .old
+                .retain(|mark| partners.next().flatten().is_some() || !self.covers(&mark.file));
+        }
+        baseline.old.drain(..baseline.old.len().saturating_sub(MOST_OLD));
+        baseline.complete.extend(units);
+        files::replace(&path, &serde_json::to_vec(&baseline)?)?;
+        Ok(finding::beyond(&now, &baseline.old.iter().collect::<Vec<_>>())
+            .into_iter()
+            .cloned()
+            .collect())
+    }
+
+    fn findings_before(&self, originals: &Originals, program: &Path) -> io::Result<Vec<Finding>> {
+        let existed = |file: &Path| originals.get(file).is_none_or(Option::is_some);
+        if self.takes_files() && !self.files().any(existed) {
+            return Ok(Vec::new());
+        }
+        let is_source = |path: &Path| match self.choice.source {
+            Source::Known(tool) => tool.reads(path),
+            Source::Custom(custom) => custom.concerns(path, &self.site.root),
+        };
+        let whole = (!self.takes_files()).then_some(&*self.choice.folder);
+        let plan = Plan { root: &self.site.root, originals, whole, is_source: &is_source };
+        let shadow = Shadow::build(self.store.path("shadow"), &plan)?;
+        self.findings_in(shadow.root(), program)
+    }
+
+    fn files(&self) -> impl Iterator<Item = &Path> {
+        self.edits
+            .iter()
+            .flat_map(|edit| edit.moved_from.as_deref().into_iter().chain([&*edit.file]))
+    }
+
+    /// Runs in the checkout or in its shadow. Findings name the checkout's files either way.
+    fn findings_in(&self, root: &Path, program: &Path) -> io::Result<Vec<Finding>> {
+        let moved = |path: &Path, from: &Path, to: &Path| {
+            path.strip_prefix(from).map(|it| absolute(to, it))
+        };
+        let real_root = &*self.site.root;
+        let folder = match moved(&self.choice.folder, real_root, root) {
+            Ok(folder) => folder,
+            Err(_) if root == real_root => self.choice.folder.clone(),
+            Err(outside) => return Err(io::Error::other(outside)),
+        };
+        let files = self.files().filter_map(|file| moved(file, real_root, root).ok());
+        let files: Vec<_> =
+            files.filter(|it| it.is_file()).collect::<BTreeSet<_>>().into_iter().collect();
+        if self.takes_files() && files.is_empty() {
+            return Ok(Vec::new());
+        }
+        let mut sums = HashMap::new();
+        let finding = |mut found: Diagnostic| {
+            let file = absolute(&folder, &found.file);
+            let lines = sums.entry(file.clone()).or_insert_with(|| finding::line_sums(&file));
+            let source =
+                found.line.checked_sub(1).and_then(|it| lines.get(it)).copied().unwrap_or_default();
+            found.message =
+                found.message.replace(&*root.to_string_lossy(), &real_root.to_string_lossy());
+            let file = moved(&file, root, real_root).unwrap_or(file);
+            Finding::new(&found, file, source, self.choice.name(), self.redact)
+        };
+        Ok(self.diagnostics(program, &folder, &files)?.into_iter().map(finding).collect())
+    }
+
+    fn diagnostics(
+        &self,
+        program: &Path,
+        folder: &Path,
+        files: &[PathBuf],
+    ) -> io::Result<Vec<Diagnostic>> {
+        let runs = match self.choice.source {
+            Source::Known(tool) => {
+                let mut runs = (tool.job.runs)(
+                    folder,
+                    &self.store.path(&format!("cache-{}", id_of(&self.choice))),
+                );
+                let named = files.iter().filter(|_| tool.job.takes_files).map(Into::into);
+                runs.iter_mut().for_each(|args| args.extend(named.clone()));
+                runs
+            }
+            Source::Custom(custom) => vec![custom.args(files)],
+        };
+        let mut all = Vec::new();
+        let started = Instant::now();
+        for (number, args) in runs.iter().enumerate() {
+            let limit =
+                if number == 0 { self.limit } else { self.limit.saturating_sub(started.elapsed()) };
+            let done = child::run(&mut tools::command(program, args, folder), b"", limit)?;
+            all.extend(self.choice.read(&done, folder)?);
+        }
+        // A file that belongs to two targets is reported twice.
+        let mut seen = HashSet::new();
+        all.retain(|found| seen.insert(found.clone()));
+        Ok(all)
+    }
+}
+
+impl Baseline {
+    fn follow_moves(&mut self, edits: &[&Edit]) {
+        for edit in edits {
+            let moved =
+                self.old.iter_mut().filter(|mark| edit.moved_from.as_ref() == Some(&mark.file));
+            moved.for_each(|mark| mark.file.clone_from(&edit.file));
+        }
+    }
+}
+
+/// When the earlier state cannot be checked, only a finding on a new line counts as new.
+fn guess_old(findings: &[&Finding], originals: &Originals) -> Vec<Finding> {
+    let sums = |text: &Option<Vec<u8>>| -> HashSet<_> {
+        text.iter().flat_map(|it| finding::sums_of(it)).collect()
+    };
+    let old_lines: HashMap<_, _> =
+        originals.iter().map(|(file, text)| (file, sums(text))).collect();
+    let is_old = |it: &&Finding| {
+        old_lines.get(&it.mark.file).is_none_or(|lines| lines.contains(&it.mark.source))
+    };
+    findings.iter().copied().filter(is_old).cloned().collect()
+}
+
+/// git adds a line to this file with each checkout, pull, reset and commit.
+fn last_checkout(root: &Path) -> Option<SystemTime> {
+    let link = files::read_text(&root.join(".git"), 4096).unwrap_or_default();
+    let git = root.join(link.trim().strip_prefix("gitdir: ").unwrap_or(".git"));
+    git.join("logs/HEAD").metadata().and_then(|it| it.modified()).ok()
+}

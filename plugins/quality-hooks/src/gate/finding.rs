@@ -1,0 +1,142 @@
+//! A checker's finding, and how to tell which findings are the same when lines have moved.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use hookify_engine::{Redactor, files};
+use serde::{Deserialize, Serialize};
+
+use crate::tools::Diagnostic;
+
+pub const MAX_SOURCE_BYTES: usize = 8 << 20;
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct Finding {
+    pub mark: Mark,
+    pub tool: String,
+    pub line: usize,
+    pub is_error: bool,
+    pub message: String,
+}
+
+/// What identifies a finding. It holds none of the file's text.
+#[derive(Clone, Debug, Deserialize, Eq, PartialEq, Serialize)]
+pub struct Mark {
+    pub file: PathBuf,
+    /// A checksum of the message.
+    pub what: u32,
+    /// A checksum of the line that it points at.
+    pub source: u32,
+}
+
+impl Finding {
+    pub fn new(
+        found: &Diagnostic,
+        file: PathBuf,
+        source: u32,
+        tool: &str,
+        redact: Redactor,
+    ) -> Self {
+        Self {
+            mark: Mark {
+                file,
+                what: crc32fast::hash(without_counts(&found.message).as_bytes()),
+                source,
+            },
+            tool: tool.into(),
+            line: found.line,
+            is_error: found.is_error,
+            message: crate::quote(&found.message, redact),
+        }
+    }
+}
+
+/// Messages name lines and lengths, which change while the fault stays. `x2` is a name, though.
+fn without_counts(message: &str) -> String {
+    let words = message.split(|c: char| !c.is_alphanumeric() && c != '_');
+    words.filter(|word| !word.chars().all(|c| c.is_ascii_digit())).collect::<Vec<_>>().join(" ")
+}
+
+/// A checksum of each line of a file, blind to what formatters change.
+pub fn line_sums(file: &Path) -> Vec<u32> {
+    sums_of(&files::read(file, MAX_SOURCE_BYTES).unwrap_or_default())
+}
+
+pub fn sums_of(bytes: &[u8]) -> Vec<u32> {
+    let sum = |line: &[u8]| {
+        let kept: Vec<_> =
+            line.iter().copied().filter(|it| !b" \t\r\"';,()".contains(it)).collect();
+        crc32fast::hash(&kept)
+    };
+    bytes.split(|&byte| byte == b'\n').map(sum).collect()
+}
+
+/// For each of `now`, its counterpart in `before`. Each is used once, so a third fault of a kind
+/// is new although two were there. Those on the same text pair first, which leaves the right one.
+pub fn pair<'a>(now: &[&'a Mark], before: &[&'a Mark]) -> Vec<Option<usize>> {
+    let mut partners = vec![None; now.len()];
+    let mut is_taken = vec![false; before.len()];
+    for minds_source in [true, false] {
+        let key = |mark: &'a Mark| (&mark.file, mark.what, minds_source.then_some(mark.source));
+        let mut free: HashMap<_, Vec<usize>> = HashMap::new();
+        for (index, mark) in before.iter().enumerate().rev().filter(|(index, _)| !is_taken[*index])
+        {
+            free.entry(key(mark)).or_default().push(index);
+        }
+        for (mark, partner) in
+            now.iter().zip(&mut partners).filter(|(_, partner)| partner.is_none())
+        {
+            *partner = free
+                .get_mut(&key(mark))
+                .and_then(Vec::pop)
+                .inspect(|&index| is_taken[index] = true);
+        }
+    }
+    partners
+}
+
+/// The findings that have no counterpart in `before`.
+pub fn beyond<'a>(now: &'a [Finding], before: &[&'a Mark]) -> Vec<&'a Finding> {
+    let partners = pair(&now.iter().map(|it| &it.mark).collect::<Vec<_>>(), before);
+    now.iter().zip(partners).filter(|(_, partner)| partner.is_none()).map(|(it, _)| it).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    fn paired(now: &[(u32, u32)], before: &[(u32, u32)]) -> Vec<Option<usize>> {
+        let marks = |list: &[(u32, u32)]| -> Vec<_> {
+            list.iter().map(|&(what, source)| Mark { file: "a".into(), what, source }).collect()
+        };
+        let (now, before) = (marks(now), marks(before));
+        pair(&now.iter().collect::<Vec<_>>(), &before.iter().collect::<Vec<_>>())
+    }
+
+    #[test]
+    fn the_new_one_is_that_on_new_text() {
+        assert_eq!(paired(&[(1, 9), (1, 5), (1, 6)], &[(1, 5), (1, 6)]), [None, Some(0), Some(1)]);
+        assert_eq!(paired(&[(1, 9)], &[(1, 5)]), [Some(0)]);
+        assert_eq!(paired(&[(2, 5)], &[(1, 5)]), [None]);
+    }
+
+    #[test]
+    fn a_message_is_the_same_with_other_line_numbers() {
+        assert_eq!(without_counts("`x` from line 3"), without_counts("`x` from line 14"));
+        assert_ne!(without_counts("no `x2`"), without_counts("no `x3`"));
+    }
+
+    proptest! {
+        #[test]
+        fn only_what_exceeds_the_old_count_is_new(
+            now in prop::collection::vec((0..3u32, 0..3u32), 0..12),
+            before in prop::collection::vec((0..3u32, 0..3u32), 0..12),
+        ) {
+            let count = |list: &[(u32, u32)], what| list.iter().filter(|it| it.0 == what).count();
+            let excess: usize = (0..3).map(|it| count(&now, it).saturating_sub(count(&before, it))).sum();
+            prop_assert_eq!(paired(&now, &before).iter().filter(|it| it.is_none()).count(), excess);
+        }
+    }
+}

@@ -1,0 +1,222 @@
+//! What biome, prettier, tsc and eslint read in a project.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use hookify_engine::files;
+use hookify_engine::places::absolute;
+use serde_json::{Value, json};
+
+use super::consent::Code;
+use super::site::{Site, data, extension, present, text};
+use super::table::with_file;
+use super::words;
+
+const PACKAGE_FILES: [&str; 2] = ["package.json", "package.yaml"];
+const SCRIPT_EXTENSIONS: [&str; 6] = ["js", "mjs", "cjs", "ts", "mts", "cts"];
+const DATA_EXTENSIONS: [&str; 6] = ["", "json", "json5", "yaml", "yml", "toml"];
+/// A config that imports more than this is followed no further.
+const MOST_IMPORTS: usize = 500;
+
+/// A tool that has files of its own, and a key in `package.json`.
+struct Configured {
+    stems: [&'static str; 2],
+    key: &'static str,
+}
+
+const PRETTIER: Configured =
+    Configured { stems: [".prettierrc", "prettier.config"], key: "prettier" };
+const ESLINT: Configured =
+    Configured { stems: [".eslintrc", "eslint.config"], key: "eslintConfig" };
+
+impl Configured {
+    fn files_in(&self, folder: &Path) -> Vec<PathBuf> {
+        // One listing is cheaper than asking for two dozen names.
+        let names = folder.read_dir().into_iter().flatten().flatten().map(|it| it.file_name());
+        let is_config = |name: &str| {
+            let Some(rest) = self.stems.iter().find_map(|stem| name.strip_prefix(stem)) else {
+                return PACKAGE_FILES.contains(&name)
+                    && data(&folder.join(name)).get(self.key).is_some();
+            };
+            let kind = rest.strip_prefix('.').unwrap_or(rest);
+            SCRIPT_EXTENSIONS.contains(&kind) || DATA_EXTENSIONS.contains(&kind)
+        };
+        // In lower case, since a file system may ignore it.
+        let configs = names.filter(|name| is_config(&name.to_string_lossy().to_lowercase()));
+        configs.map(|name| folder.join(name)).collect()
+    }
+
+    fn home(&self, site: &Site) -> Option<PathBuf> {
+        site.folders().find(|folder| !self.files_in(folder).is_empty()).map(Path::to_owned)
+    }
+
+    /// The tools look beyond the checkout too.
+    fn files_above(&self, site: &Site) -> impl Iterator<Item = Vec<PathBuf>> {
+        site.file
+            .ancestors()
+            .skip(1)
+            .map(|folder| self.files_in(folder))
+            .filter(|it| !it.is_empty())
+    }
+}
+
+fn is_package_file(path: &Path) -> bool {
+    PACKAGE_FILES.iter().any(|name| path.ends_with(name))
+}
+
+/// `part` is `formatter` or `linter`.
+pub fn biome_home(site: &Site, part: &str) -> Option<PathBuf> {
+    let config = site.nearest(&["biome.json", "biome.jsonc", ".biome.json", ".biome.jsonc"])?;
+    let settings = data(&config);
+    // A language can switch on again what is off in general.
+    let for_language = |language: &Value| language[part]["enabled"] == true;
+    let is_on =
+        settings[part]["enabled"] != false || settings.as_object()?.values().any(for_language);
+    is_on.then(|| config.parent().map(Path::to_owned))?
+}
+
+/// Biome 1 prints `✔` as `√` and a zero-width space as `�`, in strings too.
+pub fn keeps_symbols(before: &str, after: &str) -> bool {
+    let symbols = |text: &str| {
+        let is_symbol = |c: &char| !c.is_ascii() && !c.is_whitespace() && *c != '\u{feff}';
+        text.chars().filter(is_symbol).collect::<String>()
+    };
+    symbols(before) == symbols(after)
+}
+
+pub fn prettier_home(site: &Site) -> Option<PathBuf> {
+    let depends = |folder: &&Path, name: &str| {
+        let package = data(&folder.join("package.json"));
+        ["devDependencies", "dependencies"].iter().any(|list| package[list].get(name).is_some())
+    };
+    // Prettier knows these only through a plugin, which takes a config.
+    let needs_plugin = matches!(site.extension(), "svelte" | "astro");
+    let by_dependency = || site.folders().find(|it| !needs_plugin && depends(it, "prettier"));
+    PRETTIER.home(site).or_else(|| by_dependency().map(Path::to_owned))
+}
+
+/// By itself, prettier reads only the ignore files of the folder that it runs in.
+pub fn prettier_args(site: &Site) -> Vec<OsString> {
+    let mut args = with_file(&["--ignore-unknown", "--stdin-filepath"], site);
+    // Prettier 2 minds only the last.
+    for name in [".gitignore", ".prettierignore"] {
+        let found: Vec<_> =
+            site.folders().map(|it| it.join(name)).filter(|it| it.is_file()).collect();
+        args.extend(found.into_iter().rev().flat_map(|path| ["--ignore-path".into(), path.into()]));
+    }
+    args
+}
+
+pub fn prettier_code(site: &Site) -> Vec<Code> {
+    let is_plain = |path: &PathBuf| {
+        let config = data(path);
+        let config = if is_package_file(path) { &config[PRETTIER.key] } else { &config };
+        // A string names a module that holds the config.
+        let is_options = config.is_object() && !loads_modules(config);
+        !SCRIPT_EXTENSIONS.contains(&&*extension(path).to_lowercase())
+            && (is_options || text(path).trim().is_empty())
+    };
+    // An empty config does not end prettier's search.
+    let configs = PRETTIER.files_above(site).flatten();
+    with_imports(configs.filter(|path| !is_plain(path)).collect())
+}
+
+fn loads_modules(config: &Value) -> bool {
+    let is_builtin = |name: &str| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '-');
+    match config {
+        Value::Array(items) => items.iter().any(loads_modules),
+        Value::Object(keys) => keys.iter().any(|(key, value)| match key.as_str() {
+            "plugins" | "pluginSearchDirs" => *value != json!([]) && *value != false,
+            "parser" => !value.as_str().is_some_and(is_builtin),
+            _ => loads_modules(value),
+        }),
+        _ => false,
+    }
+}
+
+pub fn eslint_home(site: &Site) -> Option<PathBuf> {
+    ESLINT.home(site)
+}
+
+/// Even a config in JSON names parsers and plugins.
+pub fn eslint_code(site: &Site) -> Vec<Code> {
+    with_imports(ESLINT.files_above(site).flatten().collect())
+}
+
+/// These configs, and the files that they name by a relative path, and so on.
+fn with_imports(mut paths: Vec<PathBuf>) -> Vec<Code> {
+    let mut code = Vec::new();
+    while let Some(path) = paths.get(code.len()).filter(|_| code.len() < MOST_IMPORTS).cloned() {
+        // A new dependency or script is no reason to ask again.
+        let (content, digest) = if is_package_file(&path) {
+            let package = data(&path);
+            let content = json!([package[PRETTIER.key], package[ESLINT.key]]).to_string();
+            (content.clone(), Code::with_content(&path, content))
+        } else {
+            (text(&path), Code::file(&path))
+        };
+        let folder = path.parent().unwrap_or(&path);
+        let quoted = content.split(['"', '\'', '`', '\n']);
+        let bare = content.split(|c: char| c.is_whitespace() || "[],".contains(c));
+        let relative =
+            quoted.chain(bare).filter(|it| it.starts_with("./") || it.starts_with("../"));
+        for module in relative.flat_map(|name| modules(&absolute(folder, name))) {
+            if !paths.contains(&module) {
+                paths.push(module);
+            }
+        }
+        code.push(digest);
+    }
+    code
+}
+
+/// The scripts that an import of this path may load.
+fn modules(path: &Path) -> Vec<PathBuf> {
+    let is_script = SCRIPT_EXTENSIONS.contains(&extension(path));
+    let spellings = SCRIPT_EXTENSIONS.iter().flat_map(|kind| match is_script {
+        true => vec![path.with_extension(kind)],
+        false => vec![path.with_added_extension(kind), path.join("index").with_extension(kind)],
+    });
+    spellings.filter(|it| it.is_file()).collect()
+}
+
+pub fn tsc_home(site: &Site) -> Option<PathBuf> {
+    let config = site.nearest(&["tsconfig.json"])?;
+    let folder = config.parent()?;
+    let covers_javascript = |config: &PathBuf| {
+        let options = &data(config)["compilerOptions"];
+        options["allowJs"] == true || options["checkJs"] == true
+    };
+    let is_checked = !matches!(site.extension(), "js" | "jsx" | "mjs" | "cjs")
+        || tsc_configs(folder).iter().any(covers_javascript);
+    is_checked.then(|| folder.to_owned())
+}
+
+/// A config with no files of its own, as Vite makes it, stands for those that it refers to.
+fn tsc_configs(folder: &Path) -> Vec<PathBuf> {
+    let own = folder.join("tsconfig.json");
+    let config = data(&own);
+    let lists = [&config["files"], &config["include"]];
+    let is_empty = lists.contains(&&json!([])) && lists.iter().all(|list| list.get(0).is_none());
+    let references = config["references"].as_array().filter(|_| is_empty).into_iter().flatten();
+    let referred: Vec<_> = references
+        .filter_map(|it| Some(absolute(folder, it["path"].as_str()?)))
+        .map(|path| present(&path, &["tsconfig.json"]).next().unwrap_or_else(|| path.clone()))
+        .collect();
+    if referred.is_empty() { vec![own] } else { referred }
+}
+
+pub fn tsc_runs(folder: &Path, cache: &Path) -> Vec<Vec<OsString>> {
+    let run = |config: PathBuf| {
+        let mut args =
+            words(&["--noEmit", "--pretty", "false", "--incremental", "--tsBuildInfoFile"]);
+        let build_info = cache.join(files::name_for(config.as_os_str().as_encoded_bytes()));
+        args.extend([
+            build_info.with_extension("tsbuildinfo").into(),
+            "--project".into(),
+            config.into(),
+        ]);
+        args
+    };
+    tsc_configs(folder).into_iter().map(run).collect()
+}

@@ -1,0 +1,212 @@
+//! The formatters and checkers that are known, and how each is found, run and read.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use super::consent::Code;
+use super::output::{self, Diagnostic};
+use super::site::{Site, data, extension, present};
+use super::{node, rust, words};
+
+pub struct Tool<Job> {
+    pub name: &'static str,
+    pub program: &'static str,
+    /// The extensions, or whole names, of the files that concern it.
+    pub files: &'static [&'static [&'static str]],
+    /// The folder where the project has set it up for a file, which is where it runs.
+    pub home: fn(&Site) -> Option<PathBuf>,
+    /// The project's code that it would execute.
+    pub code: fn(&Site) -> Vec<Code>,
+    pub job: Job,
+}
+
+/// Takes the text on stdin and prints it formatted, so it never writes the file itself.
+pub struct Formatter {
+    pub args: fn(&Site, text: &[u8]) -> Vec<OsString>,
+    /// Whether its output can be believed.
+    pub is_faithful: fn(before: &str, after: &str) -> bool,
+}
+
+pub struct Checker {
+    /// It is given the changed files. Otherwise it checks its whole folder.
+    pub takes_files: bool,
+    /// The arguments of each run in a folder. `cache` is a folder of its own.
+    pub runs: fn(folder: &Path, cache: &Path) -> Vec<Vec<OsString>>,
+    /// Reads stdout and stderr.
+    pub read: fn(&str, &str) -> Vec<Diagnostic>,
+}
+
+const SCRIPTS: &[&str] = &["js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts"];
+const BIOME_DATA: &[&str] = &["json", "jsonc", "css", "graphql", "gql"];
+const COMPONENTS: &[&str] = &["vue", "svelte", "astro"];
+const PRETTIER_OTHERS: &[&str] = &["json5", "scss", "less", "html", "md", "mdx", "yaml", "yml"];
+const PYTHON: &[&str] = &["py", "pyi"];
+
+/// Of two that are set up in the same folder, the earlier is used.
+pub const FORMATTERS: &[Tool<Formatter>] = &[
+    Tool {
+        name: "biome",
+        program: "biome",
+        files: &[SCRIPTS, BIOME_DATA],
+        home: |site| node::biome_home(site, "formatter"),
+        code: none,
+        job: Formatter {
+            args: |site, _| with_file(&["format", "--stdin-file-path"], site),
+            is_faithful: node::keeps_symbols,
+        },
+    },
+    Tool {
+        name: "prettier",
+        program: "prettier",
+        files: &[SCRIPTS, BIOME_DATA, COMPONENTS, PRETTIER_OTHERS],
+        home: node::prettier_home,
+        code: node::prettier_code,
+        job: Formatter { args: |site, _| node::prettier_args(site), is_faithful: always },
+    },
+    Tool {
+        name: "ruff",
+        program: "ruff",
+        files: &[PYTHON],
+        home: |site| ruff_home(site).filter(|folder| !prefers_another_formatter(folder)),
+        code: none,
+        job: Formatter {
+            args: |site, _| with_file(&["format", "--force-exclude", "--stdin-filename"], site),
+            is_faithful: always,
+        },
+    },
+    Tool {
+        name: "rustfmt",
+        program: "rustfmt",
+        files: &[&["rs"]],
+        home: rust::rustfmt_home,
+        code: rust::toolchain_code,
+        job: Formatter { args: rust::rustfmt_args, is_faithful: always },
+    },
+    Tool {
+        name: "gofmt",
+        program: "gofmt",
+        files: &[&["go"]],
+        home: go_home,
+        code: none,
+        job: Formatter { args: |_, _| Vec::new(), is_faithful: always },
+    },
+];
+
+pub const CHECKERS: &[Tool<Checker>] = &[
+    Tool {
+        name: "tsc",
+        program: "tsc",
+        files: &[SCRIPTS, &["tsconfig.json"]],
+        home: node::tsc_home,
+        code: none,
+        job: Checker { takes_files: false, runs: node::tsc_runs, read: output::tsc },
+    },
+    Tool {
+        name: "eslint",
+        program: "eslint",
+        files: &[SCRIPTS, COMPONENTS],
+        home: node::eslint_home,
+        code: node::eslint_code,
+        job: Checker {
+            takes_files: true,
+            runs: |_, _| vec![words(&["--format", "json"])],
+            read: output::eslint,
+        },
+    },
+    Tool {
+        name: "biome",
+        program: "biome",
+        files: &[SCRIPTS, BIOME_DATA, COMPONENTS],
+        home: |site| node::biome_home(site, "linter"),
+        code: none,
+        job: Checker {
+            takes_files: true,
+            // Its JSON is marked experimental, and differs between versions.
+            runs: |_, _| vec![words(&["lint", "--reporter=github", "--no-errors-on-unmatched"])],
+            read: output::github,
+        },
+    },
+    Tool {
+        name: "ruff",
+        program: "ruff",
+        files: &[PYTHON],
+        home: ruff_home,
+        code: none,
+        job: Checker {
+            takes_files: true,
+            runs: |_, _| {
+                // A project's config may switch fixing on.
+                let read_only = ["check", "--no-fix", "--no-fix-only", "--no-cache"];
+                vec![
+                    [words(&read_only), words(&["--force-exclude", "--output-format=json"])]
+                        .concat(),
+                ]
+            },
+            read: output::ruff,
+        },
+    },
+    Tool {
+        name: "cargo",
+        program: "cargo",
+        files: &[&["rs", "Cargo.toml"]],
+        home: rust::workspace,
+        code: rust::cargo_code,
+        job: Checker { takes_files: false, runs: rust::cargo_runs, read: output::cargo },
+    },
+    Tool {
+        name: "go vet",
+        program: "go",
+        files: &[&["go", "go.mod"]],
+        home: go_home,
+        code: none,
+        job: Checker {
+            takes_files: false,
+            // With -json, compile errors would still come as plain lines.
+            runs: |_, _| vec![words(&["vet", "./..."])],
+            read: output::lines,
+        },
+    },
+];
+
+impl<Job> Tool<Job> {
+    pub fn reads(&self, path: &Path) -> bool {
+        let is_it =
+            |kind: &&str| *kind == extension(path) || kind.contains('.') && path.ends_with(kind);
+        self.files.iter().copied().flatten().any(is_it)
+    }
+}
+
+fn none(_: &Site) -> Vec<Code> {
+    Vec::new()
+}
+
+fn always(_: &str, _: &str) -> bool {
+    true
+}
+
+pub fn with_file(args: &[&str], site: &Site) -> Vec<OsString> {
+    [words(args), vec![site.file.clone().into()]].concat()
+}
+
+fn ruff_config(folder: &Path) -> Option<serde_json::Value> {
+    let own = present(folder, &[".ruff.toml", "ruff.toml"]).next().map(|path| data(&path));
+    own.or_else(|| data(&folder.join("pyproject.toml")).pointer("/tool/ruff").cloned())
+}
+
+fn ruff_home(site: &Site) -> Option<PathBuf> {
+    site.folders().find(|folder| ruff_config(folder).is_some()).map(Path::to_owned)
+}
+
+/// Many projects lint with ruff and format with something else.
+fn prefers_another_formatter(folder: &Path) -> bool {
+    let tools = &data(&folder.join("pyproject.toml"))["tool"];
+    ["black", "yapf", "autopep8"].iter().any(|name| tools.get(name).is_some())
+        && ruff_config(folder).is_none_or(|config| config.get("format").is_none())
+}
+
+/// The go command passes over the same two folders.
+fn go_home(site: &Site) -> Option<PathBuf> {
+    let module = site.folder_with(&["go.mod"])?;
+    let mut inside = site.file.strip_prefix(&module).ok()?.iter();
+    (!inside.any(|part| part == "vendor" || part == "testdata")).then_some(module)
+}
