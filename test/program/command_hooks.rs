@@ -129,7 +129,7 @@ fn matcher_and_both_forms_of_if_select_events() {
         ),
     ] {
         let scratch =
-            with_hooks(before_tool(matcher, json!({ "command": "echo ran", "if": test })));
+            with_hooks(before_tool(matcher, json!({ "command": "echo HANDLED", "if": test })));
         let replies = [
             shell(&scratch, "cd a && X=1 git push"),
             shell(&scratch, "ls"),
@@ -139,7 +139,7 @@ fn matcher_and_both_forms_of_if_select_events() {
         assert_eq!(
             replies.map(|it| it["hookSpecificOutput"]["additionalContext"]
                 .to_string()
-                .contains("ran")),
+                .contains("HANDLED")),
             expected,
             "{matcher} {test:?}"
         );

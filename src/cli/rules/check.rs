@@ -143,8 +143,7 @@ fn run_examples(checked: &mut [Checked]) -> usize {
     let places = Places::in_home(EXAMPLE_HOME.as_ref());
     let project = places.home.join("project");
     let facts =
-        Facts::new(&places, &project, bundle::marks(&places, &project, &Settings::default(), None))
-            .imagined();
+        Facts::new(&places, &project, bundle::marks(&places, &project, &Settings::default(), None));
     let stage = Stage {
         places: &places,
         project: &project,

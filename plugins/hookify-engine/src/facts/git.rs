@@ -29,6 +29,15 @@ pub struct Answers {
     refs: RefCell<HashMap<(PathBuf, String), bool>>,
 }
 
+impl Answers {
+    pub fn given(checkout: &Path, uncommitted: Vec<PathBuf>) -> Self {
+        Self {
+            uncommitted: HashMap::from([(checkout.into(), uncommitted)]).into(),
+            ..Self::default()
+        }
+    }
+}
+
 fn git(checkout: &Path) -> Command {
     let mut git = Command::new("git");
     git.arg("-C").arg(checkout);
@@ -106,10 +115,11 @@ impl Facts {
         let text = path.to_string_lossy();
         let (folder, names) =
             text.split_once("/**/").map_or((path, None), |(a, b)| (a.as_ref(), Some(b)));
-        let Some(checkout) = self.may_exist(folder).then(|| self.checkout_of(folder)).flatten()
-        else {
-            return Vec::new();
-        };
+        let imagined =
+            (self.is_imagined && folder.starts_with(&self.project)).then_some(&*self.project);
+        let checkout =
+            imagined.or_else(|| self.checkout_of(folder).filter(|_| self.may_exist(folder)));
+        let Some(checkout) = checkout else { return Vec::new() };
         let mut known = self.git.uncommitted.borrow_mut();
         let mut wider = folder.ancestors().take_while(|it| it.starts_with(checkout));
         let asked = wider.find(|it| known.contains_key(*it));

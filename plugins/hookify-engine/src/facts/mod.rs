@@ -49,8 +49,13 @@ impl Facts {
     }
 
     /// For a rule's examples, which must give the same result on every machine.
-    pub fn imagined(self) -> Self {
-        Self { is_imagined: true, ..self }
+    pub fn imagined(&self, uncommitted: Vec<PathBuf>) -> Self {
+        let git = git::Answers::given(&self.project, uncommitted);
+        Self {
+            is_imagined: true,
+            git,
+            ..Self::new(&Places::in_home(&self.home), &self.project, self.marks.clone())
+        }
     }
 
     pub(crate) fn home(&self) -> &Path {

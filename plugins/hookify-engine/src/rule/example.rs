@@ -77,7 +77,9 @@ impl Example {
             transcript: None,
             kind: self.kind(rule.on, stage),
         };
-        verdict::fires(rule, &event, &Staged { example: self, stage }) == self.must_match
+        let uncommitted = self.text("uncommitted").map(|file| absolute(stage.project, file));
+        let facts = stage.facts.imagined(uncommitted.into_iter().collect());
+        verdict::fires(rule, &event, &Staged { example: self, stage, facts }) == self.must_match
     }
 
     fn text(&self, key: &str) -> Option<String> {
@@ -177,11 +179,12 @@ fn plain_field(rule: &Rule) -> &str {
 struct Staged<'a> {
     example: &'a Example,
     stage: &'a Stage<'a>,
+    facts: Facts,
 }
 
 impl Surroundings for Staged<'_> {
     fn facts(&self) -> &Facts {
-        self.stage.facts
+        &self.facts
     }
 
     fn home(&self) -> &Path {

@@ -64,7 +64,23 @@ impl Phrase {
             .map(|it| shell::family(file_name(it)))
             .collect::<Vec<_>>()
             .join("|");
-        Ok(Self(words))
+        // In `kubectl -n prod delete`, `prod` is the flag's value and no subcommand.
+        let subcommand = words.iter().skip(1).find(|it| !is_flag(it)).cloned().unwrap_or_default();
+        let mut joined: Vec<String> = Vec::new();
+        for word in words {
+            match &mut joined[..] {
+                [program, .., flag]
+                    if !is_flag(&word)
+                        && word != GAP
+                        && !word.starts_with('!')
+                        && shell::takes_value(program, &subcommand, flag) =>
+                {
+                    *flag += &format!("={word}")
+                }
+                _ => joined.push(word),
+            }
+        }
+        Ok(Self(joined))
     }
 
     pub fn programs(&self) -> impl Iterator<Item = &str> {
@@ -85,11 +101,16 @@ impl Phrase {
     pub fn matches_command(&self, command: &Command) -> bool {
         let arguments = &command.arguments;
         let is_there = |choices: &str| {
-            choices.split('|').any(|it| {
-                if is_flag(it) {
-                    has_flag(arguments, it)
-                } else {
-                    arguments.words().any(|word| fits(it, word))
+            // In `--color=red|blue`, `blue` is another value.
+            let mut flag = None;
+            choices.split('|').any(|choice| {
+                if is_flag(choice) {
+                    flag = choice.split_once('=').map(|(name, _)| name);
+                    return has_flag(arguments, choice);
+                }
+                match flag {
+                    Some(name) => has_flag(arguments, &format!("{name}={choice}")),
+                    None => arguments.words().any(|word| fits(choice, word)),
                 }
             })
         };

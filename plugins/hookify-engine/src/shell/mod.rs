@@ -19,7 +19,9 @@ mod walk;
 use std::path::Path;
 
 pub use self::command::{Command, Deed, Effect};
-pub(crate) use self::programs::{CLIENTS, DELETERS, does_nothing, family, has_subcommands};
+pub(crate) use self::programs::{
+    CLIENTS, DELETERS, does_nothing, family, has_subcommands, takes_value,
+};
 use self::walk::Walker;
 use crate::facts::Facts;
 

@@ -60,6 +60,10 @@ impl Grammar {
         self.look_up(written).0
     }
 
+    pub fn takes_value(self, written: &str) -> bool {
+        self.look_up(written).1 == Takes::Value
+    }
+
     fn look_up(self, written: &str) -> (&str, Takes) {
         let written = match self.style {
             Style::Words if written.len() > 2 && written.starts_with("--") => &written[1..],

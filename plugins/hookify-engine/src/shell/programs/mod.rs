@@ -188,6 +188,13 @@ pub fn has_subcommands(family: &str) -> bool {
     grammars::of(family).style != Style::Getopt
 }
 
+pub fn takes_value(family: &str, subcommand: &str, flag: &str) -> bool {
+    match family {
+        "git" => grammars::GIT.takes_value(flag) || grammars::of_git(subcommand).takes_value(flag),
+        _ => grammars::of(family).takes_value(flag),
+    }
+}
+
 /// The one name for a program that has several.
 pub fn family(program: &str) -> String {
     let lower = program.to_ascii_lowercase();

@@ -87,7 +87,7 @@ impl Walker<'_> {
     /// `~` stands for a home at the start of a word, and after `NAME=`.
     fn with_home(&self, field: &str) -> String {
         let Some((before, after)) = field.split_once(TILDE) else { return field.into() };
-        let (user, rest) = after.split_at(after.find('/').unwrap_or(after.len()));
+        let (user, rest) = after.split_at(after.find(['/', ':']).unwrap_or(after.len()));
         let is_start = before.is_empty()
             || before.strip_suffix('=').is_some_and(crate::shell::syntax::is_name);
         let home = self.variable("HOME").unwrap_or_default().concat();

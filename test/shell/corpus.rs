@@ -1,0 +1,65 @@
+//! Labelled commands: each must be stopped, or must pass.
+
+use serde::Deserialize;
+
+use crate::World;
+
+const FILES: [&str; 3] = [
+    include_str!("cases/policy.jsonl"),
+    include_str!("cases/syntax.jsonl"),
+    include_str!("cases/manuals.jsonl"),
+];
+
+#[derive(Deserialize)]
+pub struct Case {
+    pub command: String,
+    pub expect: String,
+}
+
+pub fn cases() -> Vec<Case> {
+    FILES.iter().flat_map(|file| file.lines()).map(|it| serde_json::from_str(it).unwrap()).collect()
+}
+
+#[test]
+fn every_case_gets_its_label() {
+    let (world, cases) = (World::new(), cases());
+    let wrong: Vec<_> = cases
+        .iter()
+        .filter(|case| (world.verdict(&case.command) == "pass") != (case.expect == "pass"))
+        .map(|case| {
+            let fault = if case.expect == "pass" { "false stop" } else { "miss" };
+            format!("{fault}: {}", case.command)
+        })
+        .collect();
+    assert!(cases.len() > 600 && wrong.is_empty(), "{wrong:#?}");
+}
+
+#[test]
+fn state_is_followed_through_the_line() {
+    World::new().check(&[
+        ("block", "D=dist; bash -c 'rm -rf $D/*'"),
+        ("pass", "export D=dist; bash -c 'rm -rf $D/*'"),
+        ("pass", "D=dist bash -c 'rm -rf $D/*'"),
+        ("block", "(D=dist); rm -rf \"$D\"/*"),
+        ("pass", "f() { rm -rf \"$D\"/*; }; D=dist; f"),
+        ("pass", "f() { rm -rf \"$1\"/*; }"),
+        ("block", "f() { rm -rf \"$1\"/*; }; f dist; f"),
+        ("block", "f() { f; f; }; g() { rm -rf ~; }; f"),
+        ("pass", "trap 'rm -rf \"$W\"/*' EXIT; W=$(mktemp -d)"),
+        ("pass", "[ -n \"$OUT\" ] && rm -rf \"$OUT\"/*"),
+        ("pass", "set -eu; rm -rf \"$OUT\"/*"),
+        ("block", "a=(dist /etc); rm -rf \"${a[@]}\""),
+        ("block", "p=/etc/hosts; rm -rf \"${p%/*}\""),
+        ("block", "printf '%s\\n' dist ~ | while read -r d; do rm -rf \"$d\"; done"),
+        ("pass", "printf '%s\\n' ~ /srv | while read -r d; do echo rm -rf \"$d\"; done"),
+        ("block", "echo 'rm -rf ~' > x.sh && sh x.sh"),
+        ("pass", "echo 'rm -rf ~' > x.sh && sh -n x.sh"),
+        ("ask", "echo 'drop table a;' > x.sql; psql -f x.sql"),
+        ("pass", "docker run --rm alpine rm -rf /etc"),
+        ("block", "docker run --rm -v ~:/h alpine rm -rf /h/"),
+        ("pass", "docker exec web rm -rf /app/node_modules"),
+        ("ask", "git -c alias.wipe='reset --hard' wipe"),
+        ("pass", "git push --force --no-force"),
+        ("block", "tmux send-keys -t 0 'rm -rf ~' Enter"),
+    ]);
+}
