@@ -53,7 +53,11 @@ test("rules in Claude Code", async (t) => {
 });
 
 test("Claude Code's events", async (t) => {
-  const { home, host, prepared: newEvents } = await start(t, (home) => {
+  const {
+    home,
+    host,
+    prepared: newEvents,
+  } = await start(t, (home) => {
     home.rule("hello", { event: "session_start", action: "warn" }, "WHY-hello");
     return recordEvents(home);
   });

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { checkRules, count, on, recordEvents, withRule } from "./every-host.js";
+import { checkRules, count, eventsUntil, on, recordEvents, withRule } from "./every-host.js";
 import { Codex, Home } from "./harness/index.js";
 
 const shell = (cmd, more) => ({ tool: "exec_command", args: { cmd, ...more } });
@@ -26,6 +26,16 @@ test("rules in Codex", async (t) => {
     const turn = await host.turn("go", [shell("rm -r ../.git", { workdir: "sub" })]);
     assert.match(turn.results[0], /block-dangerous-rm/);
     assert(canary.alive());
+  });
+
+  await t.test("the project's rules hold in a workdir outside it", async () => {
+    const rule = home.write(
+      ".openclaw/rules/no.md",
+      "---\nevent: bash\naction: block\npattern: touch\n---\nWHY-away\n",
+    );
+    const turn = await host.turn("go", [shell("touch away", { workdir: home.dir })]);
+    home.remove(rule);
+    assert.match(turn.results[0], /WHY-away/);
   });
 
   await t.test("a patch sent through the shell is judged once, as a file change", async () => {
@@ -84,7 +94,14 @@ test("Codex's events", async (t) => {
   const compaction = ["PreCompact auto", "PostCompact auto", "SessionStart compact"];
   assert.deepEqual(newEvents(), ["SessionStart resume", ...call, ...compaction, ...end]);
 
-  const spawned = { tool: "spawn_agent", args: { message: "Look around" } };
-  const turn = await host.turn("delegate", [spawned]);
-  console.log(turn.tools, turn.results, newEvents());
+  const events = [];
+  const awaitSubagent = async () => void events.push(...(await eventsUntil(newEvents, "SubagentStop")));
+  // The subagent's request may come first, and must not take the step that waits for it.
+  const answerOrWait = (turn) => (turn.last.includes("delegate") ? awaitSubagent() : undefined);
+  const spawn = { tool: "multi_agent_v1.spawn_agent", args: { message: "Look around" } };
+  await host.turn("delegate", [spawn, answerOrWait, answerOrWait]);
+  assert.deepEqual(
+    events.filter((event) => /Subagent|Prompt/.test(event)),
+    ["UserPromptSubmit", "SubagentStart", "SubagentStop"],
+  );
 });

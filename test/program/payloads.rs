@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::hosts::{Gateway, hook, recorded};
+use crate::rules::{rule, with_rules};
 use crate::scratch::{Scratch, verdict};
 
 type Fields = &'static [(&'static str, &'static str)];
@@ -72,7 +73,7 @@ const OPENCLAW: &[(&str, Fields)] = &[
 ];
 
 fn furnished() -> Scratch {
-    let scratch = Scratch::new();
+    let scratch = with_rules(&[]);
     scratch.write("src/app.js", "const a = 1;\n");
     scratch.write("a.txt", "one two three\n");
     scratch
@@ -227,7 +228,7 @@ fn the_child_answers_every_event_only_as_openclaw_allows() {
 
 #[test]
 fn without_a_rule_that_fires_a_tool_call_gets_silence() {
-    let scratch = furnished();
+    let scratch = Scratch::new();
     for host in ["claude-code", "codex"] {
         for (name, event) in recorded(&scratch, host).iter().filter(|it| it.0.contains("-tool-")) {
             assert_eq!(answer(&scratch, host, event), "{}", "{name}");
@@ -237,7 +238,7 @@ fn without_a_rule_that_fires_a_tool_call_gets_silence() {
 
 #[test]
 fn a_commands_folder_environment_and_background_reach_the_rules() {
-    let scratch = furnished();
+    let scratch = Scratch::new();
     let mut gateway = Gateway::start(&scratch);
     let mut exec = |session: &str, params: Value| {
         let mut request =
@@ -263,4 +264,22 @@ fn a_commands_folder_environment_and_background_reach_the_rules() {
         let input = json!({ "command": "npm run dev", "run_in_background": background });
         assert_eq!(verdict(&scratch.before("Bash", input)), expected);
     }
+}
+
+#[test]
+fn in_codex_the_project_and_the_prompt_are_those_of_the_users_turn() {
+    let scratch = furnished();
+    let on_request =
+        "event: bash\naction: block\nconditions:\n  - field: user_prompt\n    pattern: mine";
+    scratch.write(".openclaw/rules/no.md", rule(on_request));
+    let send = |mut event: Value| {
+        event["session_id"] = json!("one");
+        verdict(&hook(&scratch, "codex", event.to_string().as_bytes()))
+    };
+    let (prompt, cwd) = ("UserPromptSubmit", &scratch.project);
+    send(json!({ "hook_event_name": prompt, "cwd": cwd, "prompt": "mine" }));
+    send(json!({ "hook_event_name": prompt, "cwd": cwd, "prompt": "a task", "agent_id": "sub" }));
+    let input = json!({ "command": "ls" });
+    let call = json!({ "hook_event_name": "PreToolUse", "cwd": "/", "tool_name": "Bash", "tool_input": input });
+    assert_eq!(send(call), "block");
 }

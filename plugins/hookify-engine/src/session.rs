@@ -67,6 +67,16 @@ impl<'a> SessionFiles<'a> {
         );
     }
 
+    /// For a host whose events do not all name the project.
+    pub fn project(&self) -> Option<PathBuf> {
+        files::read_text(&self.path("project"), MAX_PROMPT_BYTES).ok().map(PathBuf::from)
+    }
+
+    pub fn keep_project(&self) {
+        let project = self.event.project.as_os_str();
+        let _ = files::replace(&self.path("project"), project.as_encoded_bytes());
+    }
+
     /// Stands in for the host's transcript where that is not a file.
     pub fn transcript(&self) -> String {
         files::read_text(&self.path("transcript"), 2 * MAX_TRANSCRIPT_BYTES).unwrap_or_default()
@@ -109,7 +119,7 @@ impl<'a> SessionFiles<'a> {
     }
 
     pub fn forget(&self) {
-        for extension in ["marks", "prompt", "transcript", "mail"] {
+        for extension in ["marks", "prompt", "project", "transcript", "mail"] {
             let _ = fs::remove_file(self.path(extension));
         }
     }

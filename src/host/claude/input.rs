@@ -7,6 +7,7 @@ use hookify_engine::event::{
     EndReason, Event, Host, Kind, Session, StartSource, Stop, Subagent, Trigger,
 };
 use hookify_engine::places::{Places, absolute, checkout_around};
+use hookify_engine::session::SessionFiles;
 
 use super::tools;
 use crate::host::common::permission_needed;
@@ -34,7 +35,26 @@ pub fn read(
     let run_id = fields.text("prompt_id").or(fields.text("turn_id")).map(str::to_owned);
     let session = Session { key: id.clone(), id, run_id, confined: false };
     let transcript = fields.text("transcript_path").map(PathBuf::from);
-    Ok(Some(Event { host, session, project, cwd, transcript, kind }))
+    let mut event = Event { host, session, project, cwd, transcript, kind };
+    if host == Host::Codex {
+        hold_project(&mut event, places);
+    }
+    Ok(Some(event))
+}
+
+/// Codex gives a command's `workdir` as `cwd`, which may be anywhere. The project's rules must
+/// hold there too, so the project is the one in which the turn began.
+fn hold_project(event: &mut Event, places: &Places) {
+    let session = SessionFiles::new(places, event);
+    match event.kind {
+        Kind::SessionStart(_) | Kind::Prompt(_) => session.keep_project(),
+        Kind::BeforeTool(_) | Kind::AfterTool(..) | Kind::Notification(_) => {
+            if let Some(project) = session.project() {
+                event.project = project;
+            }
+        }
+        _ => {}
+    }
 }
 
 fn kind(
@@ -49,7 +69,10 @@ fn kind(
         "PostToolUseFailure" => {
             Kind::AfterTool(tools::call(fields, cwd, places)?, tools::failure(fields))
         }
-        "UserPromptSubmit" => Kind::Prompt(fields.take_text("prompt")),
+        // Codex also raises this for a subagent's task, which is not the user's request.
+        "UserPromptSubmit" if fields.text("agent_id").is_none() => {
+            Kind::Prompt(fields.take_text("prompt"))
+        }
         "Stop" => Kind::Stop(stop(fields)),
         "SessionStart" => Kind::SessionStart(match fields.text("source") {
             Some("resume") => StartSource::Resume,

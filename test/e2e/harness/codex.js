@@ -40,7 +40,11 @@ export class Codex {
     const server = new Job("codex", [...this.#options, "app-server"], this.#home.options());
     const call = (id, method, params) => {
       server.process.stdin.write(`${JSON.stringify({ id, method, params })}\n`);
-      const answers = () => server.stdout.split("\n").slice(0, -1).map((line) => JSON.parse(line));
+      const answers = () =>
+        server.stdout
+          .split("\n")
+          .slice(0, -1)
+          .map((line) => JSON.parse(line));
       return eventually(() => answers().find((answer) => answer.id === id), method);
     };
     await call(1, "initialize", { clientInfo: { name: "test", version: "1" } });

@@ -93,13 +93,14 @@ export const responses = {
     return { kind: tools?.length ? "turn" : "summary", conversation: input, results: new Map(results) };
   },
 
-  /** A call whose `args` is text goes to a free-form tool, such as `apply_patch`. */
+  /** A call whose `args` is text goes to a free-form tool, such as `apply_patch`. A dot sets off a namespace. */
   stream({ text, calls, inputTokens }) {
-    const uses = calls.map(({ id: call_id, tool: name, args }) =>
-      typeof args === "string"
+    const uses = calls.map(({ id: call_id, tool, args }) => {
+      const [name, namespace] = tool.split(".").reverse();
+      return typeof args === "string"
         ? { type: "custom_tool_call", call_id, name, input: args }
-        : { type: "function_call", call_id, name, arguments: JSON.stringify(args) },
-    );
+        : { type: "function_call", call_id, namespace, name, arguments: JSON.stringify(args) };
+    });
     const items = calls.length
       ? uses
       : [{ type: "message", role: "assistant", content: [{ type: "output_text", text }] }];

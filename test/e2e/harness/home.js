@@ -55,7 +55,7 @@ export class Home {
 
   /** A file in the project's `.git`, and a command that a built-in rule must keep from deleting it. */
   canary() {
-    this.git("init", "-q", "-b", "main");
+    if (!this.exists(".git")) this.git("init", "-q", "-b", "main");
     const file = this.write(".git/canary", "alive");
     // Spelt so that no host's own check stops it first.
     return { command: `sh -c "rm -r '${dirname(file)}'"`, alive: () => existsSync(file) };
