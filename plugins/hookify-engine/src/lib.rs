@@ -11,6 +11,7 @@ pub mod facts;
 pub mod files;
 pub mod guard;
 pub mod library;
+pub mod lock;
 pub mod patch;
 pub mod pattern;
 pub mod places;

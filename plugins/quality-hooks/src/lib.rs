@@ -4,7 +4,7 @@ pub mod audit;
 
 mod format;
 mod gate;
-mod lock;
+
 mod settings;
 mod tools;
 
@@ -20,6 +20,7 @@ use hookify_engine::session::SessionFiles;
 use hookify_engine::text::{printable, shorten};
 
 pub use gate::{WORKER_COMMAND, work};
+use hookify_engine::lock;
 pub use settings::Settings;
 pub use tools::{Found, Survey, survey};
 

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 use std::{io, thread};
 
-use hookify_engine::files;
+use crate::files;
 
 /// Waits for the lock at most for `patience`, since its holder may be a suspended process.
 pub fn take(path: &Path, patience: Duration) -> io::Result<File> {
