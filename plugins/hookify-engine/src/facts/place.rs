@@ -19,8 +19,14 @@ const SYSTEM_FOLDERS: &str = "/ /usr /usr/* /usr/local/* /var /var/lib /var/log 
 
 const TEMPORARY: [&str; 4] = ["/tmp", "/var/tmp", "/var/folders", "/dev/shm"];
 
-const DISKS: &str = "sd[a-z]* hd[a-z]* vd[a-z]* xvd[a-z]* nvme* mmcblk* md* dm-* mapper/* disk* rdisk* \
-    nbd* mtd* dasd* zd[0-9]* zvol/* block/* ada[0-9]* da[0-9]* root sd… *vg*/* VolGroup*/*";
+const DISKS: &str = "sd[a-z…]* hd[a-z]* vd[a-z…]* xvd[a-z…]* nvme* mmcblk* md* dm-* disk* rdisk* loop[0-9]* \
+    nbd* mtd* dasd* zd[0-9]* ada[0-9]* da[0-9]* root */*";
+
+/// Every other folder in `/dev` names disks, as volume groups do.
+const OTHER_DEVICES: [&str; 13] = [
+    "fd", "pts", "shm", "tcp", "udp", "net", "input", "snd", "dri", "bus", "mqueue", "serial",
+    "null",
+];
 
 #[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq, Serialize)]
 pub enum Place {
@@ -80,7 +86,8 @@ impl Facts {
             Place::Unknown => false,
             Place::Disk => {
                 spot.spellings().filter_map(|it| it.to_str()?.strip_prefix("/dev/")).any(|device| {
-                    !device.starts_with("shm/") && DISKS.split(' ').any(|it| wildcard(it, device))
+                    !OTHER_DEVICES.iter().any(|it| Path::new(device).starts_with(it))
+                        && DISKS.split(' ').any(|it| wildcard(it, device))
                 })
             }
             Place::Guard => {

@@ -172,7 +172,7 @@ impl Test {
     fn programs(&self) -> Vec<&str> {
         match self {
             Test::Runs(phrases) => phrases.iter().flat_map(Phrase::programs).collect(),
-            Test::Query(_) => shell::CLIENTS.map(|(name, ..)| name).into(),
+            Test::Query(_) => shell::CLIENTS.iter().map(|(name, ..)| *name).collect(),
             Test::RunsDownload(true) => vec!["curl", "wget"],
             Test::Touches(deeds, _) if deeds.has(Deed::DeleteTree) => shell::DELETERS.into(),
             Test::Touches(deeds, _) if deeds.has(Deed::ChmodTree) => {

@@ -14,7 +14,7 @@ const READ: &str = "readFile readFileSync read_text read_bytes file_get_contents
 
 /// These start a command whatever they are called on, and the next only on one of the `STARTERS`.
 const START: &str = "system popen Popen execSync execFile execFileSync spawnSync check_call check_output \
-    getoutput getstatusoutput shell_exec passthru capture2 capture3";
+    getoutput getstatusoutput shell_exec passthru capture2 capture3 execv execvp execl execlp";
 const MAY_START: &str = "run call exec spawn";
 const STARTERS: &str = "subprocess sp child_process node:child_process cp Kernel Process";
 
@@ -70,7 +70,9 @@ impl Reader<'_, '_> {
     }
 
     fn start(&mut self, call: &Call<'_>) {
-        let words: Vec<String> = match &call.args[..] {
+        // The `exec` family names the program twice.
+        let repeats = call.name.starts_with("execv") || call.name.starts_with("execl");
+        let words: Vec<String> = match call.args.get(usize::from(repeats)..).unwrap_or_default() {
             [Value::Text(_), Value::List(_), ..] | [Value::Text(_), Value::Text(_), ..]
                 if call.name != "popen" =>
             {

@@ -9,6 +9,8 @@ pub enum Token<'c> {
     Text(&'c str, bool),
     /// Backticks and their kin.
     Shell(&'c str),
+    /// Perl's `qw(...)` and Ruby's `%w[...]`.
+    Words(&'c str),
     Sign(char),
 }
 
@@ -27,6 +29,7 @@ pub fn tokens(code: &str, language: Language) -> Vec<Token<'_>> {
         } else if has_slash_comments && rest.starts_with("/*") {
             rest = rest.split_once("*/").map_or("", |(_, after)| after);
         } else if c == '/' && starts_regex(tokens.last()) && language != Language::Python {
+            tokens.push(Token::Text("", false));
             rest = quoted(rest, false).1;
         } else if matches!(c, '"' | '\'' | '`') {
             let prefix = match tokens.last() {
@@ -54,13 +57,13 @@ pub fn tokens(code: &str, language: Language) -> Vec<Token<'_>> {
                 .map_or(rest.len(), |(at, _)| at);
             let (name, after) = rest.split_at(length);
             let is_quoting = is_perlish && after.starts_with(['(', '{', '[', '/', '|', '!']);
-            let quotes = ["qx", "%x", "q", "qq", "%q", "%Q", "s", "m", "tr"];
+            let quotes = ["qx", "%x", "q", "qq", "%q", "%Q", "s", "m", "tr", "qw", "%w", "%W"];
             if is_quoting && quotes.contains(&name) {
                 let (text, after_text) = quoted(after, false);
-                tokens.push(if name.ends_with('x') {
-                    Token::Shell(text)
-                } else {
-                    Token::Text(text, false)
+                tokens.push(match name {
+                    "qx" | "%x" => Token::Shell(text),
+                    "qw" | "%w" | "%W" => Token::Words(text),
+                    _ => Token::Text(text, name == "qq"),
                 });
                 let has_replacement = matches!(name, "s" | "tr")
                     && after.starts_with(['/', '|', '!'])

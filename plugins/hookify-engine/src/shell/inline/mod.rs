@@ -52,23 +52,48 @@ struct Reader<'c, 'r> {
     depth: usize,
     language: Language,
     variables: HashMap<&'c str, Value>,
+    /// What `import x as y` and its kin have renamed.
+    aliases: HashMap<&'c str, &'c str>,
+    args: &'r [String],
     cwd: String,
     command: &'r mut Command,
     context: &'r Context<'r>,
     inner: &'r mut Vec<Inner>,
 }
 
-pub fn read(
-    code: &str,
+/// `args` are what follows the code on the command line.
+pub fn read<'c>(
+    code: &'c str,
+    args: &[String],
     language: Language,
     command: &mut Command,
     context: &Context<'_>,
     inner: &mut Vec<Inner>,
 ) {
     let (tokens, cwd) = (lex::tokens(code, language), command.cwd.to_string());
-    let variables = HashMap::new();
-    let mut reader =
-        Reader { tokens, at: 0, depth: 0, language, variables, cwd, command, context, inner };
+    let renamed = |it: &[Token<'c>]| match *it {
+        [Token::Name(name), Token::Name("as"), Token::Name(alias), _] => Some((alias, name)),
+        [Token::Sign('{' | ','), Token::Name(name), Token::Sign(':'), Token::Name(alias)]
+            if name.ends_with("Sync") || name == "rm" =>
+        {
+            Some((alias, name))
+        }
+        _ => None,
+    };
+    let (variables, aliases) = (HashMap::new(), tokens.windows(4).filter_map(renamed).collect());
+    let mut reader = Reader {
+        tokens,
+        at: 0,
+        depth: 0,
+        language,
+        variables,
+        aliases,
+        args,
+        cwd,
+        command,
+        context,
+        inner,
+    };
     while reader.at < reader.tokens.len()
         && reader.command.effects.len() + reader.inner.len() < MOST_FOUND
     {
@@ -84,6 +109,7 @@ impl Value {
     fn text(&self) -> String {
         match self {
             Value::Text(text) if text.len() <= LONGEST_VALUE => text.clone(),
+            Value::List(items) if items.len() == 1 => items[0].clone(),
             _ => MOOT.into(),
         }
     }
@@ -178,6 +204,17 @@ impl<'c> Reader<'c, '_> {
                 [only] => only.clone(),
                 several => Value::List(several.iter().map(Value::text).collect()),
             },
+            Token::Words(words) => {
+                Value::List(words.split_whitespace().map(str::to_owned).collect())
+            }
+            Token::Sign('.') => {
+                self.at -= 1;
+                let start = self.at;
+                let value = self.chain(None, Value::Unknown);
+                self.at = self.at.max(start + 1);
+                return value;
+            }
+            Token::Sign('*') if self.language == Language::Ruby => return self.expression(),
             Token::Sign(_) => return Value::Unknown,
             Token::Name(name) => return self.chain(Some(name), Value::Unknown),
         };
@@ -186,7 +223,8 @@ impl<'c> Reader<'c, '_> {
 
     /// Names, calls and subscripts joined by dots.
     fn chain(&mut self, mut next: Option<&'c str>, mut value: Value) -> Value {
-        let mut owner = String::new();
+        // What follows a value or a dot is a method, and no bare function.
+        let mut owner = String::from(if next.is_some() { "" } else { "." });
         loop {
             if let Some(name) = next {
                 (value, owner) = self.link(name, owner, value);
@@ -214,8 +252,34 @@ impl<'c> Reader<'c, '_> {
             self.at += 2;
             return (self.variable(key), String::new());
         }
+        if matches!(name, "argv" | "ARGV" | "$ARGV") {
+            let index = match (self.peek(0), self.peek(1)) {
+                (Some(Token::Sign('[')), Some(Token::Name(index))) => index.parse::<usize>().ok(),
+                _ => None,
+            };
+            // Python's and Node's lists start with the program.
+            let args = self.args.iter().take(256);
+            let Some(index) = index else { return (Value::List(args.cloned().collect()), owner) };
+            self.at += 2;
+            let is_slice = self.eat(':');
+            self.eat(']');
+            let mut rest = args.skip(index.saturating_sub(usize::from(name == "argv"))).cloned();
+            return (
+                if is_slice {
+                    Value::List(rest.collect())
+                } else {
+                    rest.next().map_or(Value::Unknown, Value::Text)
+                },
+                owner,
+            );
+        }
+        let name = self
+            .aliases
+            .get(name)
+            .filter(|_| !self.variables.contains_key(name))
+            .map_or(name, |it| it);
         let starts_argument = match self.peek(0) {
-            Some(Token::Text(..)) => true,
+            Some(Token::Text(..) | Token::Words(_)) => true,
             Some(Token::Name(next)) => {
                 next.starts_with(|c: char| c == '$' || c.is_uppercase())
                     || self.variables.contains_key(next)

@@ -83,7 +83,7 @@ fn partial(family: &str) -> Option<&'static str> {
             "-H,--host= --context= -a,--all --help"
         }
         "aws" => {
-            "--profile= --region= --query= --output= --endpoint-url= --recursive --force --dryrun,--dry-run --delete"
+            "--profile= --region= --query= --output= --endpoint-url= --recursive --force --generate-cli-skeleton,--dryrun,--dry-run --delete"
         }
         "gcloud" => "--project= --format= --filter= -q,--quiet -r,-R,--recursive -h,--help",
         "gsutil" => "-m -q -r,-R,--recursive -n,--dry-run -o= -h=",
@@ -97,13 +97,11 @@ fn partial(family: &str) -> Option<&'static str> {
         "npm" | "pnpm" | "yarn" => "-g,--global -f,--force -D,--save-dev -h,--help",
         "gh" | "glab" => "-R,--repo= -X,--method= -b,--body= -t,--title= -h,--help",
         "cryptsetup" | "pulumi" | "cdk" | "lvremove" | "vgremove" | "pvremove" | "fdisk"
-        | "sfdisk" | "parted" | "blkdiscard" | "mkswap" | "mkfs" | "eksctl" | "heroku" => {
-            "-h,--help"
-        }
+        | "sfdisk" | "parted" | "blkdiscard" | "mkswap" | "mkfs" | "eksctl" => "-h,--help",
         "sqlcmd" => "-Q,-q,--query= -i,--file=",
         "clickhouse-client" | "clickhouse" | "snowsql" => "-q,--query=",
-        "cqlsh" | "cockroach" => "-e,--execute= -f,--file=",
-        "usql" => "-c,--command= -f,--file=",
+        "cqlsh" | "cockroach" | "trino" | "spark-sql" | "hive" => "-e,--execute= -f,--file=",
+        "usql" | "heroku" => "-c,--command= -f,--file=",
         _ => return None,
     })
 }

@@ -36,7 +36,7 @@ pub fn read(command: &mut Command, context: &Context<'_>, study: &mut Study) {
         interpret(command, language, options, context, study);
     } else if let ("awk", Some(code)) = (family, command.arguments.word(0)) {
         let code = code.to_owned();
-        inline::read(&code, Language::Awk, command, context, &mut study.inner);
+        inline::read(&code, &[], Language::Awk, command, context, &mut study.inner);
     } else if context.called.contains('/')
         && let Some(code) = context.file(command, context.called)
         && code.lines().next().is_some_and(|line| !line.starts_with("#!") || line.contains("sh"))
@@ -105,7 +105,9 @@ fn interpret(
     }
     let (arguments, mut operands) = Grammar::getopt(options).read_leading(&args);
     let mut given: Vec<_> = arguments.values("--code").collect();
-    if let ("deno", [verb, rest @ ..]) = (command.family.as_str(), operands) {
+    if let ("deno" | "bun", [verb, rest @ ..]) = (command.family.as_str(), operands)
+        && is_among(verb, "run eval")
+    {
         operands = Grammar::getopt("").read_leading(rest).1;
         given.extend(operands.first().filter(|_| verb == "eval").map(String::as_str));
     }
@@ -123,7 +125,8 @@ fn interpret(
     match code {
         Some(code) => {
             command.runs_download |= code.trim_start().starts_with(DOWNLOAD);
-            inline::read(&code, language, command, context, &mut study.inner);
+            let args = operands.get(usize::from(given.is_empty())..).unwrap_or_default();
+            inline::read(&code, args, language, command, context, &mut study.inner);
             study.code_bytes = code.len();
         }
         None if operands.first().is_some_and(|it| it.contains(['.', '/']) || it == "artisan") => {

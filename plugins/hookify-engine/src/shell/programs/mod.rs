@@ -7,6 +7,7 @@ mod find;
 mod git;
 mod grammars;
 mod interpreters;
+mod kubectl;
 mod output;
 mod query;
 mod wrappers;
@@ -240,8 +241,10 @@ pub fn study(command: &mut Command, context: &Context<'_>) -> Study {
     study.inner.extend(containers::unwrap(command, context));
     interpreters::read(command, context, &mut study);
     editors::read(command, context, &mut study);
-    if matches!(&*command.family, "find" | "fd") {
-        find::read(command, &mut study);
+    match command.family.as_str() {
+        "find" | "fd" => find::read(command, &mut study),
+        "kubectl" | "oc" => kubectl::read(command, context, &mut study),
+        _ => {}
     }
     // A wrapper's `--help` may be meant for what it runs.
     let arguments = &command.arguments;

@@ -14,7 +14,18 @@ pub enum Dialect {
 }
 
 /// Each client, its language, and the first operand that is a statement, if any is.
-pub const CLIENTS: [(&str, Dialect, Option<usize>); 20] = [
+pub const CLIENTS: &[(&str, Dialect, Option<usize>)] = &[
+    ("sqlplus", Dialect::Sql, None),
+    ("trino", Dialect::Sql, None),
+    ("spark-sql", Dialect::Sql, None),
+    ("hive", Dialect::Sql, None),
+    ("heroku", Dialect::Sql, None),
+    ("wrangler", Dialect::Sql, None),
+    ("prisma", Dialect::Sql, None),
+    ("manage.py", Dialect::Sql, None),
+    ("turso", Dialect::Sql, Some(3)),
+    ("sqlite-utils", Dialect::Sql, Some(1)),
+    ("nc", Dialect::Redis, None),
     ("psql", Dialect::Sql, None),
     ("pgcli", Dialect::Sql, None),
     ("usql", Dialect::Sql, None),
@@ -55,6 +66,12 @@ pub fn read(command: &mut Command, context: &Context<'_>) -> usize {
         return 0;
     }
     let operands = arguments.words().skip(first.unwrap_or(usize::MAX));
+    let is_client = |it: &str| is_among(it, "dbshell execute pg:psql psql");
+    if is_among(&command.family, "manage.py prisma wrangler heroku")
+        && !arguments.words().any(is_client)
+    {
+        return 0;
+    }
     let files = arguments.values("--file").take(16).filter_map(|file| context.file(command, file));
     let flags = STATEMENT_FLAGS.iter().flat_map(|flag| arguments.values(flag));
     let mut texts: Vec<_> = flags.chain(files).chain(context.stdin).collect();
@@ -154,9 +171,21 @@ fn is_change(words: &[String]) -> bool {
     })
 }
 
-/// The text with its comments taken out and its strings emptied.
+/// Whether a string that follows is run as a statement.
+fn ends_with_execute(sql: &str) -> bool {
+    let tail = sql[sql.floor_char_boundary(sql.len().saturating_sub(48))..].to_ascii_lowercase();
+    let mut words =
+        tail.rsplit(|c: char| !c.is_alphanumeric() && c != '_').filter(|it| !it.is_empty());
+    match words.find(|it| !is_among(it, "format immediate n")) {
+        Some("from") => words.nth(1) == Some("prepare"),
+        word => word.is_some_and(|it| is_among(it, "execute exec sp_executesql")),
+    }
+}
+
+/// The text with its comments taken out, and the strings that are only data emptied.
 fn without_strings(text: &str, dialect: Dialect) -> String {
     let mut bare = String::with_capacity(text.len());
+    let runs_its_strings = text.contains("\\gexec");
     let mut rest = text;
     while let Some(c) = rest.chars().next() {
         let line_comment = if dialect == Dialect::Mongo { "//" } else { "--" };
@@ -173,8 +202,16 @@ fn without_strings(text: &str, dialect: Dialect) -> String {
                     is_escaped = next == '\\' && !is_escaped && dialect != Dialect::Sql;
                     closes
                 };
-                bare.push_str("''");
-                rest[1..].find(closes).map_or(rest.len(), |at| at + 2)
+                let length = rest[1..].find(closes).map_or(rest.len(), |at| at + 2);
+                if c == '\''
+                    && dialect != Dialect::Mongo
+                    && (runs_its_strings || ends_with_execute(&bare))
+                {
+                    bare.extend([";", rest[1..length].trim_end_matches(c)]);
+                } else {
+                    bare.push_str("''");
+                }
+                length
             }
             _ => {
                 bare.push(c);

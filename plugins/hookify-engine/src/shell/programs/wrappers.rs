@@ -35,7 +35,7 @@ const WRAPPERS: &[(&str, &str, &str, usize)] = &[
     ("strace ltrace", "", "-e= -o= -p= -s= -u= -E= -P=", 0),
     ("caffeinate", "", "-t= -w=", 0),
     ("pkexec", "", "--user=", 0),
-    ("runuser", "", "-u,--user= -g= -c,--command=", 0),
+    ("runuser", "", "-u,--user= -g=", 0),
     ("nsenter unshare", "", "-t,--target=", 0),
     ("systemd-run", "", "-u,--unit= -p,--property= -E,--setenv= --uid=", 0),
     ("xvfb-run", "", "-s,--server-args= -n= -e= -f=", 0),
@@ -81,9 +81,20 @@ pub fn unwrap(command: &Command, context: &Context<'_>) -> Option<Inner> {
     match family {
         "xargs" => return Some(xargs(args, context.stdin)),
         "parallel" => return parallel(args, context.stdin),
-        "su" | "script" | "sg" | "nix-shell" => {
+        "su" | "runuser" | "script" | "sg" | "nix-shell" | "at" | "batch"
+            if !command.arguments.has_any(&["-u", "--user"]) =>
+        {
             let arguments = Grammar::getopt("-c,--run,--command= -s,--shell=").read(args);
-            return arguments.value("--command").map(Inner::code);
+            return Some(
+                arguments
+                    .value("--command")
+                    .map_or_else(|| Inner::words(&["sh".into()]), Inner::code),
+            );
+        }
+        "k3s" | "k0s" | "microk8s" | "minikube" if is_among(args.first()?, "kubectl helm") => {
+            return Some(Inner::words(
+                &args.iter().filter(|it| *it != "--").cloned().collect::<Vec<_>>(),
+            ));
         }
         "watch" => {
             return Some(Inner::code(

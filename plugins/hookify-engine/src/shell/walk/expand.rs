@@ -15,7 +15,9 @@ impl Walker<'_> {
         let mut fields = Vec::with_capacity(words.len());
         for word in words {
             match &word[..] {
-                [Part::Bare(text)] if !text.contains(['{', '~', '*', '?', '[']) => {
+                [Part::Bare(text)]
+                    if text.is_ascii() && !text.contains(['{', '~', '*', '?', '[']) =>
+                {
                     fields.push(text.clone())
                 }
                 _ => {
@@ -142,6 +144,7 @@ impl Walker<'_> {
             "_" => self.script.commands.last()?.args.last()?.clone(),
             _ if exported.is_some() => exported?.1.clone(),
             "HOME" => home().into(),
+            "IFS" => " ".into(),
             "USER" | "LOGNAME" => value::file_name(&home()).into(),
             _ => match (name.parse::<usize>(), &self.scope.args) {
                 (Ok(_), None) => MOOT.into(),
