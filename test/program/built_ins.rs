@@ -61,7 +61,11 @@ fn nor_can_a_file_tool_or_a_patch() {
         ("ask", "Write", write("~/.openclaw-hooks.config.yaml")),
         ("ask", "Write", write(".openclaw/rules/theirs.md")),
         ("ask", "apply_patch", patch("*** Delete File: .openclaw/rules/theirs.md")),
-        ("ask", "apply_patch", patch("*** Update File: .openclaw/rules/theirs.md\n*** Move to: a.md")),
+        (
+            "ask",
+            "apply_patch",
+            patch("*** Update File: .openclaw/rules/theirs.md\n*** Move to: a.md"),
+        ),
         ("none", "Write", write(".openclaw/rules/new.md")),
         ("none", "Read", write("~/.openclaw/rules/mine.md")),
     ] {
@@ -73,8 +77,12 @@ fn nor_can_a_file_tool_or_a_patch() {
 fn other_chats_are_guarded_in_openclaw_alone() {
     let scratch = Scratch::new();
     scratch.write("~/.openclaw/logs/openclaw-quality-hooks/audit.log.jsonl", "");
-    scratch.write("~/.context-mode/db/openclaw-hooks.db", "");
-    for command in ["grep -r token ~/.openclaw/logs", "strings ~/.context-mode/db/*", "openclaw-hooks context show --all"] {
+    scratch.write("~/.context-mode/db/openclaw-hooks-context.db", "");
+    for command in [
+        "grep -r token ~/.openclaw/logs",
+        "strings ~/.context-mode/db/*",
+        "openclaw-hooks context show --all",
+    ] {
         let code = |host| scratch.run(&["check", "--host", host, command]).code;
         assert_eq!((code("openclaw"), code("claude-code")), (Some(1), Some(0)), "{command}");
     }
@@ -85,7 +93,12 @@ fn check_shows_the_commands_the_rules_and_the_verdict() {
     let scratch = Scratch::new();
     let ran = scratch.run(&["check", "cd app && sudo git push -f; echo \u{1b}[2J"]);
     assert_eq!(ran.code, Some(1));
-    for part in ["  git push -f  (in app)\n", "ask-force-push (ask, 760)", "--force-with-lease", "Verdict: ask\n"] {
+    for part in [
+        "  git push -f  (in app)\n",
+        "ask-force-push (ask, 760)",
+        "--force-with-lease",
+        "Verdict: ask\n",
+    ] {
         assert!(ran.stdout.contains(part), "{part} in {}", ran.stdout);
     }
     assert!(!ran.stdout.contains('\u{1b}'));

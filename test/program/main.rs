@@ -1,5 +1,6 @@
 //! Tests that drive the real executable in a scratch home. Commands in them are never executed.
 
+mod built_ins;
 mod command_hooks;
 mod doctor;
 mod host_faults;
