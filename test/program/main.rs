@@ -1,5 +1,7 @@
 //! Tests that drive the real executable in a scratch home. Commands in them are never executed.
 
+mod agent;
+mod audit;
 mod built_ins;
 mod command_hooks;
 mod doctor;
@@ -8,6 +10,8 @@ mod hosts;
 mod install;
 mod install_faults;
 mod payloads;
+mod quality_format;
+mod quality_gate;
 mod rule_faults;
 mod rules;
 mod rules_cli;

@@ -8,7 +8,7 @@ use std::process::Command;
 use anyhow::{Result, ensure};
 
 use crate::support::{build_release, cache, command, path_with, root, run};
-use crate::{dist, node};
+use crate::{dist, node, tools};
 
 const HOSTS: &[(&str, &str)] = &[
     ("openclaw", "2026.9.6"),
@@ -27,7 +27,8 @@ pub fn run_tests(args: &[String]) -> Result<()> {
         Some(given) => fs::canonicalize(given)?,
         None => build_release()?,
     };
-    run(node_test("test/e2e", args)?.env("OPENCLAW_HOOKS_EXE", executable))
+    let mut node = node_test("test/e2e", args)?;
+    run(node.env("OPENCLAW_HOOKS_EXE", executable).env(tools::VARIABLE, tools::install_from_npm()?))
 }
 
 /// Installs from each kind of package, and has a real host show that the guard works.

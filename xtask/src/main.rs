@@ -7,6 +7,7 @@ mod e2e;
 mod node;
 mod smoke;
 mod support;
+mod tools;
 
 use std::os::unix::process::CommandExt;
 use std::process::{Command, ExitCode};
@@ -27,6 +28,7 @@ const USAGE: &str = "Usage: cargo xtask CHORE
   coverage             Show how many lines the tests run, and fail below 80%
   dist                 Build the release archive, which is also the Claude Code plugin
   packages             Test the archive, the plugin, `cargo install` and the piped installer
+  tools [WORDS]        Test with the real formatters and checkers, and the report in Chromium
   e2e [FILES]          Test in the real OpenClaw, Claude Code and Codex";
 
 fn main() -> ExitCode {
@@ -54,6 +56,7 @@ fn dispatch(args: &[String]) -> Result<()> {
         "coverage" => coverage::measure(),
         "dist" => dist::build().map(|archive| println!("{}", archive.display())),
         "packages" => e2e::test_packages(rest),
+        "tools" => tools::run_tests(rest),
         "e2e" => e2e::run_tests(rest),
         "help" | "--help" | "-h" => {
             println!("{USAGE}");

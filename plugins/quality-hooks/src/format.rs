@@ -81,9 +81,9 @@ pub fn format(paths: &[PathBuf], context: &Context, outcome: &mut Outcome) {
                     outcome.reply.for_model.push(note);
                 }
             }
-            Ok(Err(Fault::Broken(error))) => {
-                outcome.problems.push(format!("{name} could not format {file}: {error}"))
-            }
+            Ok(Err(Fault::Broken(error))) => outcome
+                .problems
+                .push(context.quote(&format!("{name} could not format {file}: {error}"))),
             Err(problem) => outcome.problems.extend(problem),
         }
     }
@@ -114,10 +114,11 @@ fn format_file(
             stdin.as_bytes(),
             limit,
         )?;
-        if done.status.success() {
-            Ok(done.stdout)
-        } else {
-            Err(Fault::Refused(tools::complaint(&done)))
+        match done.status.code() {
+            Some(0) => Ok(done.stdout),
+            Some(126 | 127) => Err(io::Error::other(tools::complaint(&done)).into()),
+            Some(_) => Err(Fault::Refused(tools::complaint(&done))),
+            None => Err(io::Error::other(done.status.to_string()).into()),
         }
     };
     let after = match choice.source {

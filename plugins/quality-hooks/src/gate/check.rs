@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::board::{Edit, MAX_STATE_BYTES, Store};
 use super::finding::{self, Finding, Mark};
 use super::shadow::{Plan, Shadow};
-use crate::tools::{self, Checker, Choice, Diagnostic, Site, Source};
+use crate::tools::{self, Checker, Choice, Diagnostic, Run, Site, Source};
 
 const MOST_OLD: usize = 200_000;
 
@@ -172,10 +172,9 @@ impl Check<'_> {
     ) -> io::Result<Vec<Diagnostic>> {
         let runs = match self.choice.source {
             Source::Known(tool) => {
-                let mut runs = (tool.job.runs)(
-                    folder,
-                    &self.store.path(&format!("cache-{}", id_of(&self.choice))),
-                );
+                let cache = &self.store.path(&format!("cache-{}", id_of(&self.choice)));
+                let is_copy = folder != self.choice.folder;
+                let mut runs = (tool.job.runs)(&Run { folder, cache, is_copy });
                 let named = files.iter().filter(|_| tool.job.takes_files).map(Into::into);
                 runs.iter_mut().for_each(|args| args.extend(named.clone()));
                 runs

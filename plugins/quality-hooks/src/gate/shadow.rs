@@ -4,6 +4,7 @@
 //! touching the user's files. Most of it is symlinks.
 
 use std::collections::BTreeMap;
+use std::fs::File;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
@@ -64,7 +65,9 @@ impl Shadow {
                     unseen.push(real);
                 } else if kind.is_file() && (is_inside() && (plan.is_source)(&real) || is_config())
                 {
-                    fs::copy(&real, copy)?;
+                    // Not `fs::copy`, which on macOS keeps the time that caches go by.
+                    io::copy(&mut File::open(&real)?, &mut File::create_new(&copy)?)?;
+                    fs::set_permissions(copy, entry.metadata()?.permissions())?;
                 } else {
                     symlink(&real, copy)?;
                 }

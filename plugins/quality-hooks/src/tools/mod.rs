@@ -22,7 +22,7 @@ pub use self::output::{Diagnostic, complaint};
 pub use self::site::{Site, is_foreign, real};
 pub use self::survey::{Found, Survey, survey};
 use self::table::{CHECKERS, FORMATTERS, Tool};
-pub use self::table::{Checker, Formatter};
+pub use self::table::{Checker, Formatter, Run};
 use crate::settings::{CustomCommand, FormatterSettings, GateSettings};
 
 /// Keeps toolchain managers from downloading, and colours out of the output.

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::consent::Code;
 use super::site::{Site, data, extension, present, text};
-use super::table::with_file;
+use super::table::{Run, with_file};
 use super::words;
 
 const PACKAGE_FILES: [&str; 2] = ["package.json", "package.yaml"];
@@ -206,7 +206,7 @@ fn tsc_configs(folder: &Path) -> Vec<PathBuf> {
     if referred.is_empty() { vec![own] } else { referred }
 }
 
-pub fn tsc_runs(folder: &Path, cache: &Path) -> Vec<Vec<OsString>> {
+pub fn tsc_runs(Run { folder, cache, .. }: &Run) -> Vec<Vec<OsString>> {
     let run = |config: PathBuf| {
         let mut args =
             words(&["--noEmit", "--pretty", "false", "--incremental", "--tsBuildInfoFile"]);

@@ -11,6 +11,7 @@ use walkdir::WalkDir;
 
 use super::consent::Code;
 use super::site::{Site, data, extension, present, real, text};
+use super::table::Run;
 use super::words;
 
 const MANIFEST: &str = "Cargo.toml";
@@ -84,10 +85,16 @@ fn edition(site: &Site) -> Option<String> {
 }
 
 /// A target folder of its own keeps the agent's builds from waiting for cargo's lock.
-pub fn cargo_runs(_: &Path, cache: &Path) -> Vec<Vec<OsString>> {
+pub fn cargo_runs(run: &Run) -> Vec<Vec<OsString>> {
     let mut args = words(&["check", "--workspace", "--all-targets", "--keep-going", "--offline"]);
     args.extend(words(&["--quiet", "--message-format=json", "--target-dir"]));
-    vec![[args, vec![cache.into()]].concat()]
+    args.push(run.cache.into());
+    // Cargo would take the copy's results for the original's. With a wrapper it files the
+    // workspace's crates apart, and still shares the dependencies.
+    if run.is_copy {
+        args.extend(words(&["--config", "build.rustc-workspace-wrapper='env'"]));
+    }
+    vec![args]
 }
 
 /// rustup runs a toolchain that a project names by its path.
@@ -118,7 +125,14 @@ pub fn cargo_code(site: &Site) -> Vec<Code> {
         config.parent() == home.as_deref()
             || sections.as_object().is_some_and(|it| it.keys().all(|key| key == "alias"))
     };
-    code.extend(configs.filter(|it| !is_harmless(it)).map(|path| Code::file(&path)));
+    for config in configs.filter(|it| !is_harmless(it)) {
+        let base = config.ancestors().nth(2).unwrap_or(&config);
+        let content = text(&config);
+        let named = content.split(['"', '\'', ' ', '=']).filter(|word| word.contains('/'));
+        let named = named.map(|word| absolute(base, word)).filter(|it| it.starts_with(&site.root));
+        code.extend(named.filter(|it| it.is_file()).map(|path| Code::file(&path)));
+        code.push(Code::file(&config));
+    }
 
     let shared = manifest(&top)["workspace"].clone();
     let mut unseen: Vec<_> = members(&top, &shared).map(|package| (package, false)).collect();

@@ -30,10 +30,18 @@ pub struct Formatter {
 pub struct Checker {
     /// It is given the changed files. Otherwise it checks its whole folder.
     pub takes_files: bool,
-    /// The arguments of each run in a folder. `cache` is a folder of its own.
-    pub runs: fn(folder: &Path, cache: &Path) -> Vec<Vec<OsString>>,
+    /// The arguments of each command.
+    pub runs: fn(&Run) -> Vec<Vec<OsString>>,
     /// Reads stdout and stderr.
     pub read: fn(&str, &str) -> Vec<Diagnostic>,
+}
+
+pub struct Run<'a> {
+    pub folder: &'a Path,
+    /// A folder of the checker's own.
+    pub cache: &'a Path,
+    /// The folder is a copy of the project's, with some edits undone.
+    pub is_copy: bool,
 }
 
 const SCRIPTS: &[&str] = &["js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts"];
@@ -109,7 +117,7 @@ pub const CHECKERS: &[Tool<Checker>] = &[
         code: node::eslint_code,
         job: Checker {
             takes_files: true,
-            runs: |_, _| vec![words(&["--format", "json"])],
+            runs: |_| vec![words(&["--format", "json"])],
             read: output::eslint,
         },
     },
@@ -122,7 +130,7 @@ pub const CHECKERS: &[Tool<Checker>] = &[
         job: Checker {
             takes_files: true,
             // Its JSON is marked experimental, and differs between versions.
-            runs: |_, _| vec![words(&["lint", "--reporter=github", "--no-errors-on-unmatched"])],
+            runs: |_| vec![words(&["lint", "--reporter=github", "--no-errors-on-unmatched"])],
             read: output::github,
         },
     },
@@ -134,7 +142,7 @@ pub const CHECKERS: &[Tool<Checker>] = &[
         code: none,
         job: Checker {
             takes_files: true,
-            runs: |_, _| {
+            runs: |_| {
                 // A project's config may switch fixing on.
                 let read_only = ["check", "--no-fix", "--no-fix-only", "--no-cache"];
                 vec![
@@ -162,7 +170,7 @@ pub const CHECKERS: &[Tool<Checker>] = &[
         job: Checker {
             takes_files: false,
             // With -json, compile errors would still come as plain lines.
-            runs: |_, _| vec![words(&["vet", "./..."])],
+            runs: |_| vec![words(&["vet", "./..."])],
             read: output::lines,
         },
     },

@@ -1,0 +1,271 @@
+//! What holds for every checker, shown with a small script. `test/tools` has the real ones.
+
+use std::fs;
+
+use serde_json::{Value, json};
+
+use crate::agent::{Agent, Heard, configure, eventually, script};
+use crate::quality_format::await_death;
+use crate::scratch::Scratch;
+
+/// Reports each line that starts with `error` or `warning`, and waits while `~/hold` exists.
+const LINT: &str = r#"echo run >>"$HOME/runs"
+while [ -e "$HOME/hold" ]; do sleep 0.05; done
+! grep -HnE '^(error|warning)' -- *.txt"#;
+
+fn checking_with(body: &str, mut settings: Value) -> Scratch {
+    let scratch = Scratch::new();
+    script(&scratch, "~/bin/lint", body);
+    scratch.write("empty.txt", "");
+    settings["commands"] = json!([{ "files": ["*.txt"], "run": ["~/bin/lint"] }]);
+    // Only a stop starts a run, unless a test says otherwise.
+    settings.as_object_mut().unwrap().entry("quietMilliseconds").or_insert(json!(60_000));
+    configure(&scratch, json!({ "gate": settings }));
+    scratch
+}
+
+fn runs(scratch: &Scratch) -> usize {
+    fs::read_to_string(scratch.path("~/runs")).unwrap_or_default().lines().count()
+}
+
+#[test]
+fn a_new_finding_arrives_once_and_delays_no_call() {
+    let scratch = checking_with(LINT, json!({ "quietMilliseconds": 0 }));
+    let agent = Agent::new(&scratch);
+    scratch.write("~/hold", "");
+    assert_eq!(agent.write("a.txt", "fine\nwarning: odd\nerror one\n"), Heard::default());
+    assert_eq!(agent.look(), Heard::default());
+    fs::remove_file(scratch.path("~/hold")).unwrap();
+    let expected = "Your changes introduced these problems:\na.txt:3: error one [lint]\na.txt:2: warning: odd [lint]";
+    assert_eq!(agent.next_note(), expected);
+    assert_eq!(agent.edit("a.txt", "fine\n", "error two\n\n"), Heard::default());
+    assert_eq!(
+        agent.next_note().lines().skip(1).collect::<Vec<_>>(),
+        ["a.txt:1: error two [lint]"]
+    );
+    agent.write("a.txt", "warning: odd\n");
+    assert_eq!([agent.stop(), agent.prompt()], [Heard::default(), Heard::default()]);
+}
+
+#[test]
+fn twenty_quick_edits_cause_one_run() {
+    let scratch = checking_with(LINT, json!({}));
+    let agent = Agent::new(&scratch);
+    (0..20).for_each(|n| drop(agent.write(&format!("{}.txt", n % 7), &n.to_string())));
+    assert_eq!((agent.stop(), runs(&scratch)), (Heard::default(), 1));
+}
+
+#[test]
+fn edits_during_a_run_get_one_more_run_after_it() {
+    let scratch = checking_with(LINT, json!({ "quietMilliseconds": 0 }));
+    let agent = Agent::new(&scratch);
+    scratch.write("~/hold", "");
+    agent.write("a.txt", "fine");
+    eventually(|| (runs(&scratch) == 1).then_some(()));
+    (0..5).for_each(|n| drop(agent.write("a.txt", &n.to_string())));
+    assert_eq!(runs(&scratch), 1);
+    fs::remove_file(scratch.path("~/hold")).unwrap();
+    assert_eq!((agent.stop(), runs(&scratch)), (Heard::default(), 2));
+}
+
+#[test]
+fn old_findings_do_not_drown_a_new_one_on_the_first_run() {
+    let old = "error same\n".repeat(300);
+    let changes: [fn(&Agent, &str); 4] = [
+        |agent, text| drop(agent.write("a.txt", text)),
+        |agent, _| drop(agent.edit("a.txt", "start\n", "error new\n")),
+        // With no event before the call, the edit or git tells what was there.
+        |agent, text| {
+            let input = json!({ "file_path": agent.scratch.write("a.txt", text), "old_string": "start", "new_string": "error new" });
+            agent.send("PostToolUse", json!({ "tool_name": "Edit", "tool_input": input }));
+        },
+        |agent, text| {
+            agent.scratch.git(&["add", "a.txt"]);
+            let input = json!({ "file_path": agent.scratch.write("a.txt", text), "content": text });
+            agent.send("PostToolUse", json!({ "tool_name": "Write", "tool_input": input }));
+        },
+    ];
+    for change in changes {
+        let scratch = checking_with(LINT, json!({}));
+        let agent = Agent::new(&scratch);
+        scratch.write("a.txt", format!("start\n{old}"));
+        scratch.write("b.txt", &old);
+        change(&agent, &format!("error new\n{old}"));
+        assert_eq!(agent.stop().errors(), ["a.txt:1: error new [lint]"]);
+        assert_eq!(scratch.read("a.txt"), format!("error new\n{old}"));
+    }
+}
+
+#[test]
+fn what_a_person_broke_between_turns_is_not_the_agents() {
+    let scratch = checking_with(LINT, json!({}));
+    let agent = Agent::new(&scratch);
+    agent.write("a.txt", "fine\n");
+    assert_eq!(agent.stop(), Heard::default());
+    scratch.write("a.txt", "fine\nerror theirs\n");
+    scratch.write("b.txt", "error theirs\n");
+    agent.prompt();
+    agent.edit("a.txt", "fine", "error mine");
+    assert_eq!(agent.stop().errors(), ["a.txt:1: error mine [lint]"]);
+}
+
+#[test]
+fn a_moved_file_keeps_its_old_findings() {
+    let scratch = checking_with(LINT, json!({}));
+    let agent = Agent::new(&scratch);
+    scratch.write("a.txt", "error old\nx\n");
+    let patch = "*** Begin Patch\n*** Update File: a.txt\n*** Move to: b.txt\n-x\n+error new\n*** End Patch";
+    agent.call("apply_patch", json!({ "command": patch }), || {
+        fs::remove_file(scratch.path("a.txt")).unwrap();
+        scratch.write("b.txt", "error old\nerror new\n");
+    });
+    assert_eq!(agent.stop_in_codex().errors(), ["b.txt:2: error new [lint]"]);
+}
+
+#[test]
+fn the_agent_is_sent_back_once_and_never_in_a_loop() {
+    let scratch = checking_with(LINT, json!({ "maxFindings": 2 }));
+    let agent = Agent::new(&scratch);
+    agent.write("a.txt", "error a\nerror b\nerror c\n");
+    assert_eq!(
+        agent.stop().errors(),
+        ["a.txt:1: error a [lint]", "a.txt:2: error b [lint]", "and 1 more"]
+    );
+    assert_eq!(agent.stop(), Heard::default());
+
+    agent.write("b.txt", "error d\n");
+    let heard = agent.stop();
+    assert!(heard.sent_back.is_empty() && heard.user.contains("b.txt:1: error d"), "{heard:?}");
+    assert!(agent.prompt().model.ends_with("problems:\nb.txt:1: error d [lint]"));
+    assert_eq!(agent.stop(), Heard::default());
+
+    agent.write("c.txt", "error e\n");
+    assert_eq!(agent.stop().errors(), ["c.txt:1: error e [lint]"]);
+    assert_eq!(
+        scratch.run(&["audit:query", "--type", "quality_gate_blocked"]).stdout.lines().count(),
+        2
+    );
+}
+
+#[test]
+fn nobody_is_sent_back_twice_or_against_the_settings() {
+    for (block_stop, was_sent_back) in [(true, true), (false, false)] {
+        let scratch = checking_with(LINT, json!({ "blockStop": block_stop }));
+        let agent = Agent::new(&scratch);
+        agent.write("a.txt", "error a\n");
+        assert_eq!(agent.send("Stop", json!({ "stop_hook_active": was_sent_back })).sent_back, "");
+        assert!(agent.prompt().model.contains("a.txt:1: error a"));
+    }
+}
+
+#[test]
+fn an_error_that_was_mended_unseen_stops_nobody() {
+    let scratch = checking_with(LINT, json!({ "quietMilliseconds": 0 }));
+    let agent = Agent::new(&scratch);
+    agent.write("a.txt", "error a\n");
+    agent.next_note();
+    scratch.write("a.txt", "fine\n");
+    assert_eq!(agent.stop(), Heard::default());
+}
+
+#[test]
+fn each_session_answers_for_its_own_findings() {
+    let scratch = checking_with(LINT, json!({}));
+    let [one, two, idle] =
+        ["one", "two", "idle"].map(|session| Agent { session, ..Agent::new(&scratch) });
+    one.write("a.txt", "error a\n");
+    two.write("b.txt", "error b\n");
+    assert_eq!(one.stop().errors(), ["a.txt:1: error a [lint]"]);
+    assert_eq!([idle.look(), idle.stop()], [Heard::default(), Heard::default()]);
+    assert_eq!(two.stop().errors(), ["b.txt:1: error b [lint]"]);
+}
+
+#[test]
+fn a_stop_waits_only_so_long_and_the_findings_come_later() {
+    let scratch = checking_with(LINT, json!({ "stopWaitSeconds": 1 }));
+    let agent = Agent::new(&scratch);
+    scratch.write("~/hold", "");
+    agent.write("a.txt", "error a\n");
+    let heard = agent.stop();
+    assert!(heard.sent_back.is_empty() && heard.user.contains("still running"), "{heard:?}");
+    fs::remove_file(scratch.path("~/hold")).unwrap();
+    assert!(
+        eventually(|| Some(agent.prompt().model).filter(|it| !it.is_empty()))
+            .contains("a.txt:1: error a")
+    );
+}
+
+#[test]
+fn a_hanging_checker_dies_with_its_children_and_stops_nobody() {
+    let body = r#"echo $PPID >"$HOME/worker"; sleep 600 & echo $! >"$HOME/pid"; wait"#;
+    let scratch = checking_with(body, json!({ "timeoutSeconds": 2 }));
+    let agent = Agent::new(&scratch);
+    agent.write("a.txt", "error a\n");
+    let heard = agent.stop();
+    assert!(
+        heard.sent_back.is_empty() && heard.user.contains("did not finish within 2 s"),
+        "{heard:?}"
+    );
+    ["~/pid", "~/worker"].iter().for_each(|pid| await_death(&scratch, pid));
+}
+
+#[test]
+fn a_command_that_names_no_place_is_judged_by_its_exit_code() {
+    let scratch = checking_with(
+        "! grep -q broken *.txt || { echo 'it is 12:30:45, and broken'; exit 1; }",
+        json!({}),
+    );
+    let agent = Agent::new(&scratch);
+    agent.write("a.txt", "broken");
+    assert_eq!(agent.stop().errors(), [".: it is 12:30:45, and broken [lint]"]);
+}
+
+#[test]
+fn a_finding_is_one_plain_line_and_no_secret_stays_on_disk() {
+    let scratch = checking_with(LINT, json!({}));
+    let agent = Agent::new(&scratch);
+    scratch.write("a.txt", "password=x8Kq2mVp9Lr4Tz\n");
+    agent.write(
+        "a.txt",
+        &format!("error \x1b[2J password=x8Kq2mVp9Lr4Tz {}\n", "long ".repeat(999)),
+    );
+    let heard = agent.stop();
+    assert!(
+        heard.errors()[0].starts_with(r"a.txt:1: error \u{1b}[2J password=[REDACTED"),
+        "{heard:?}"
+    );
+    assert!(heard.sent_back.len() < 500);
+    for entry in walkdir::WalkDir::new(scratch.path("~/.openclaw")) {
+        let path = entry.unwrap().into_path();
+        assert!(
+            !String::from_utf8_lossy(&fs::read(&path).unwrap_or_default())
+                .contains("x8Kq2mVp9Lr4Tz"),
+            "{path:?}"
+        );
+    }
+}
+
+#[test]
+fn damaged_state_is_started_afresh() {
+    let scratch = checking_with(LINT, json!({}));
+    let agent = Agent::new(&scratch);
+    scratch.write("a.txt", "error old\n");
+    agent.write("b.txt", "fine");
+    agent.stop();
+    let state = walkdir::WalkDir::new(scratch.path("~/.openclaw/openclaw-hooks/quality-v1"));
+    let files = state.into_iter().flatten().filter(|it| it.file_type().is_file());
+    files.for_each(|file| fs::write(file.path(), "{\"torn").unwrap());
+    agent.write("b.txt", "error new\n");
+    assert_eq!(agent.stop().errors(), ["b.txt:1: error new [lint]"]);
+}
+
+#[test]
+fn a_project_with_no_tools_is_left_alone() {
+    let scratch = Scratch::new();
+    let agent = Agent::new(&scratch);
+    for path in ["a.ts", "a.ts", "a.py", "a.rs", "a.go"] {
+        assert_eq!((agent.write(path, "x  =1"), &*scratch.read(path)), (Heard::default(), "x  =1"));
+    }
+    assert_eq!(agent.stop(), Heard::default());
+    assert!(!scratch.path("~/.openclaw/openclaw-hooks/quality-v1").exists());
+}

@@ -1,0 +1,219 @@
+//! Each checker, on its first run in a project that already has findings.
+
+use serde_json::json;
+
+use crate::agent::{Heard, configure, trust};
+use crate::project::{CRATE, GENERATIONS, GO_MODULE, agent, project, project_of};
+
+const TSCONFIG: (&str, &str) =
+    ("tsconfig.json", r#"{ "compilerOptions": { "strict": true, "types": [] } }"#);
+
+fn many(line: impl Fn(usize) -> String) -> String {
+    (0..300).map(|n| line(n) + "\n").collect()
+}
+
+/// Each error must start with its place, and hold its word.
+#[track_caller]
+fn assert_errors(heard: &Heard, expected: &[(&str, &str)]) {
+    let is_it = |(error, (place, word)): (&&str, &(&str, &str))| {
+        error.starts_with(&format!("{place}: ")) && error.contains(word)
+    };
+    let errors = heard.errors();
+    assert!(errors.len() == expected.len() && errors.iter().zip(expected).all(is_it), "{heard:#?}");
+    assert_eq!(heard.user, "");
+}
+
+#[test]
+fn tsc_finds_breakage_in_a_file_that_was_not_edited() {
+    let old = many(|n| format!("export const old{n}: number = 'x'"));
+    let library = format!("export function twice(n: number) {{ return n }}\n{old}");
+    let user = format!("import {{ twice }} from '../library'\ntwice(1)\n{old}");
+    for generation in GENERATIONS {
+        let files = [
+            TSCONFIG,
+            (".prettierrc", "{}"),
+            ("src/library.ts", &library),
+            ("src/(app)/user.ts", &user),
+        ];
+        let scratch = project_of(generation, &files);
+        let agent = agent(&scratch);
+        agent.edit(
+            "src/library.ts",
+            "export function twice(n: number)",
+            "export const fresh: number = 'x'\nexport function twice(n: string)",
+        );
+        assert_errors(
+            &agent.stop(),
+            &[("src/library.ts:1", "TS2322"), ("src/(app)/user.ts:2", "TS2345")],
+        );
+
+        // A syntax error hides the old errors, and they are still old when it is mended.
+        agent.prompt();
+        agent.edit("src/library.ts", "export const fresh: number = \"x\";", "const = ;");
+        assert!(agent.stop().errors()[0].starts_with("src/library.ts:1: "));
+        agent.prompt();
+        agent.edit(
+            "src/library.ts",
+            "const = ;\nexport function twice(n: string)",
+            "export function twice(n: number)",
+        );
+        assert_errors(&agent.stop(), &[]);
+        assert_eq!(scratch.project.read_dir().unwrap().count(), 6, "tsc left a file");
+    }
+}
+
+#[test]
+fn tsc_follows_references_in_the_nearest_package_and_sees_a_deletion() {
+    let scratch = project(&[
+        ("base.json", TSCONFIG.1),
+        (
+            "web/tsconfig.json",
+            r#"{ "files": [], "references": [{ "path": "./tsconfig.app.json" }] }"#,
+        ),
+        ("web/tsconfig.app.json", r#"{ "extends": "../base.json", "include": ["src"] }"#),
+        ("web/src/a.ts", "import { b } from './b'\nexport const old: number = ''\nb\n"),
+        ("web/src/b.ts", "export const b = 1\n"),
+    ]);
+    let agent = agent(&scratch);
+    let patch =
+        json!({ "command": "*** Begin Patch\n*** Delete File: web/src/b.ts\n*** End Patch" });
+    agent
+        .call("apply_patch", patch, || std::fs::remove_file(scratch.path("web/src/b.ts")).unwrap());
+    assert_errors(&agent.stop_in_codex(), &[("web/src/a.ts:1", "TS2307")]);
+}
+
+#[test]
+fn eslint() {
+    let rules = r#""rules": { "no-debugger": "error", "no-unused-vars": "warn" }"#;
+    let flat = format!("export default [{{ ignores: ['dist'] }}, {{ {rules} }}]");
+    let legacy = format!(r#"{{ "root": true, "ignorePatterns": ["dist"], {rules} }}"#);
+    let old = format!("// start\n{}", many(|n| format!("debugger; // {n}")));
+    for (generation, config) in
+        [("current", ("eslint.config.mjs", &*flat)), ("older", (".eslintrc.json", &legacy))]
+    {
+        let scratch = project_of(generation, &[config, ("src/[id].js", &old)]);
+        let agent = agent(&scratch);
+        trust(&scratch);
+        agent.edit("src/[id].js", "// start", "var unused;\ndebugger; // new");
+        agent.write("dist/a.js", "debugger");
+        agent.write("--fix.js", "debugger");
+        assert_errors(
+            &agent.stop(),
+            &[("--fix.js:1", "no-debugger"), ("src/[id].js:2", "no-debugger")],
+        );
+        assert!(
+            agent
+                .prompt()
+                .model
+                .contains("src/[id].js:1: warning: 'unused' is defined but never used")
+        );
+    }
+}
+
+#[test]
+fn biome() {
+    let old = format!("// start\n{}", many(|n| format!("debugger; // {n}")));
+    for (generation, ignoring) in
+        [("current", r#""includes": ["**", "!dist"]"#), ("older", r#""ignore": ["dist"]"#)]
+    {
+        let config = format!(r#"{{ "files": {{ {ignoring} }} }}"#);
+        let scratch = project_of(generation, &[("biome.json", &config), ("src/a,b.js", &old)]);
+        let agent = agent(&scratch);
+        agent.write("dist/a.js", "debugger");
+        assert_errors(&agent.stop(), &[]);
+        agent.edit("src/a,b.js", "// start", "debugger; // new");
+        assert_errors(&agent.stop(), &[("src/a,b.js:1", "noDebugger")]);
+    }
+}
+
+#[test]
+fn ruff_reports_and_fixes_nothing() {
+    let config = "fix = true\nexclude = ['gen']\nlint.select = ['F']\n";
+    let old = format!("# start\n{}", many(|_| "print(missing)".into()));
+    let scratch = project(&[("ruff.toml", config), ("app/a.py", &old)]);
+    let agent = agent(&scratch);
+    agent.edit("app/a.py", "# start", "import os");
+    agent.write("gen/a.py", "import os\n");
+    assert_errors(&agent.stop(), &[("app/a.py:1", "F401")]);
+    assert!(scratch.read("app/a.py").starts_with("import os\n"));
+
+    // The finding is on a line that the edit did not touch.
+    scratch.write("app/b.py", "import sys\n\nprint(sys)\n");
+    agent.prompt();
+    agent.edit("app/b.py", "print(sys)", "print()");
+    assert_errors(&agent.stop(), &[("app/b.py:1", "F401")]);
+}
+
+#[test]
+fn cargo() {
+    let old = many(|n| format!("pub const OLD{n}: u8 = \"x\";"));
+    let scratch = project(&[
+        ("Cargo.toml", "[workspace]\nmembers = ['crates/*']\nresolver = '2'\n"),
+        ("crates/core/Cargo.toml", "[package]\nname = 'base'\nedition = '2021'\n"),
+        ("crates/core/src/lib.rs", "pub fn twice(_: u8) {}\n"),
+        (
+            "crates/app/Cargo.toml",
+            "[package]\nname = 'app'\nedition = '2021'\n[dependencies]\nbase.path = '../core'\n",
+        ),
+        ("crates/app/src/lib.rs", &format!("pub fn a() {{ base::twice(1) }}\n{old}")),
+    ]);
+    let agent = agent(&scratch);
+    agent.edit("crates/core/src/lib.rs", "u8", "bool");
+    assert_errors(
+        &agent.stop(),
+        &[("crates/app/src/lib.rs:1", "expected `bool`, found integer (E0308)")],
+    );
+    agent.prompt();
+    agent.edit("crates/core/src/lib.rs", "bool", "u16");
+    assert_errors(&agent.stop(), &[]);
+    assert!(!scratch.path("target").exists());
+}
+
+/// Cargo files both copies of a crate under one name, and goes by the times of their files.
+#[test]
+fn cargo_does_not_take_the_earlier_state_for_the_present() {
+    let scratch = project(&[("Cargo.toml", CRATE), ("src/lib.rs", "pub fn a() {}\n")]);
+    let agent = agent(&scratch);
+    agent.write("src/lib.rs", "pub fn a() -> u8 {}\n");
+    assert_errors(&agent.stop(), &[("src/lib.rs:1", "E0308")]);
+    agent.prompt();
+    agent.write("src/lib.rs", "pub fn a() {}\n");
+    assert_errors(&agent.stop(), &[]);
+    configure(&scratch, json!({ "gate": { "quietMilliseconds": 0, "stopWaitSeconds": 400 } }));
+    agent.prompt();
+    agent.write("src/lib.rs", "pub fn a() -> u8 {}\n");
+    assert!(agent.next_note().contains("E0308"));
+    assert_errors(&agent.stop(), &[("src/lib.rs:1", "E0308")]);
+}
+
+#[test]
+fn cargo_downloads_nothing_and_says_why_it_cannot_check() {
+    let manifest = format!("{CRATE}[dependencies]\nserde = '1'\n");
+    let scratch = project(&[("Cargo.toml", &manifest)]);
+    trust(&scratch);
+    agent(&scratch).write("src/lib.rs", "fn a() {}\n");
+    let heard = agent(&scratch).stop();
+    assert!(
+        heard.sent_back.is_empty() && heard.user.contains("cargo could not check"),
+        "{heard:?}"
+    );
+}
+
+#[test]
+fn go_vet() {
+    let old = many(|_| "\tfmt.Printf(\"%d\", \"x\")".into());
+    let old = format!("package old\n\nimport \"fmt\"\n\nfunc A() {{\n\t// start\n{old}}}\n");
+    let scratch = project(&[
+        GO_MODULE,
+        ("old/a.go", &old),
+        ("base/a.go", "package base\n\nfunc Twice(n int) {}\n"),
+        (
+            "user/a.go",
+            "package user\n\nimport \"example.com/app/base\"\n\nfunc A() { base.Twice(1) }\n",
+        ),
+    ]);
+    let agent = agent(&scratch);
+    agent.edit("old/a.go", "// start", "fmt.Printf(\"%s\")");
+    agent.edit("base/a.go", "n int", "n bool");
+    assert_errors(&agent.stop(), &[("old/a.go:6", "format %s"), ("user/a.go:5", "bool")]);
+}

@@ -1,0 +1,100 @@
+//! The audit report in headless Chromium.
+
+use chrono::{TimeDelta, Utc};
+use percent_encoding::percent_decode_str;
+use serde_json::{Value, json};
+
+use crate::scratch::{Scratch, finish};
+
+const HOSTILE: &str = "</script><img src=x onerror=\"document.title='ran'\"><!-- &amp; <script>";
+
+/// Uses the page as a person would, and leaves what it saw in the title.
+const VISITOR: &str = r##"
+const all = (selector) => [...document.querySelectorAll(selector)];
+const texts = (selector) => all(selector).map((it) => it.textContent);
+const look = () => ({
+  totals: texts("#totals b").join(" "),
+  rules: texts("#rules button"),
+  rows: all("#records tr").length,
+  drawn: all(".slot div").reduce((sum, it) => sum + parseInt(it.title), 0),
+});
+const set = (id, value) => {
+  document.getElementById(id).value = value;
+  document.getElementById(id).dispatchEvent(new Event("input", { bubbles: true }));
+  return look();
+};
+const click = (selector) => (document.querySelector(selector).click(), look());
+const seen = { title: document.title, newest: texts("#records code")[0], images: document.images.length };
+seen.hasBars = all(".slot div").some((it) => it.offsetHeight > 50);
+seen.views = [
+  look(), click("#more"), set("period", "all"), click("#totals [data-action=asked]"), click("#reset"),
+  click("#rules [data-rule=no-deploy]"), (click("#reset"), set("text", "PUSH n17")), set("host", "codex"),
+];
+seen.requests = performance.getEntriesByType("resource").length;
+document.title = encodeURIComponent(JSON.stringify(seen));
+"##;
+
+fn visit(scratch: &Scratch) -> String {
+    let page = scratch.run(&["audit:report"]).stdout;
+    let nonce = page.split("nonce=\"").nth(1).unwrap().split('"').next().unwrap();
+    let path = scratch.write(
+        "report.html",
+        format!("{page}<script type=module nonce={nonce}>{VISITOR}</script>"),
+    );
+    let mut chromium = scratch.program("chromium".as_ref());
+    // Its sandbox cannot start as root, which is how CI runs.
+    chromium.args([
+        "--headless",
+        "--no-sandbox",
+        "--disable-gpu",
+        "--disable-background-networking",
+    ]);
+    chromium.args(["--host-resolver-rules=MAP * ~NOTFOUND", "--dump-dom"]).arg(path);
+    let ran = finish(&mut chromium, b"");
+    assert_eq!(ran.code, Some(0), "{ran:?}");
+    ran.stdout
+}
+
+#[test]
+fn the_page_counts_filters_and_keeps_logged_text_as_text() {
+    let scratch = Scratch::new();
+    let record = |hours, action: &str, rule: &str, command: &str| {
+        let time = (Utc::now() - TimeDelta::hours(hours)).to_rfc3339();
+        let record = json!({ "timestamp": time, "action": action, "rule": rule, "host": "openclaw", "command": command, "reason": HOSTILE });
+        format!("{record}\n")
+    };
+    let mut log = record(24 * 40, "asked", "old", "long ago");
+    log.extend((0..250).map(|n| record(n % 100 + 1, "warned", "noisy", &format!("git push n{n}"))));
+    log.push_str(
+        &record(2, "blocked", "no-deploy", "deploy").replace("openclaw", "codex").repeat(2),
+    );
+    log.push_str(&record(0, "observed", HOSTILE, &format!("{HOSTILE}\u{202e}")));
+    scratch.write("~/.openclaw/logs/openclaw-quality-hooks/audit.log.jsonl", log);
+
+    let dom = visit(&scratch);
+    let title = dom.split("<title>").nth(1).unwrap().split('<').next().unwrap();
+    let seen: Value =
+        serde_json::from_str(&percent_decode_str(title).decode_utf8_lossy()).expect(title);
+    let view = |totals, rules: &[&str], rows, drawn| json!({ "totals": totals, "rules": rules, "rows": rows, "drawn": drawn });
+    let week = |rows| view("2 0 250 0 1", &["noisy", "no-deploy", HOSTILE], rows, 253);
+    let views = [
+        week(200),
+        week(253),
+        view("2 1 250 0 1", &["noisy", "no-deploy", HOSTILE, "old"], 200, 254),
+        view("0 1 0 0 0", &["old"], 1, 1),
+        week(200),
+        view("2 0 0 0 0", &["no-deploy"], 2, 2),
+        view("0 0 11 0 0", &["noisy"], 11, 11),
+        view("0 0 0 0 0", &[], 0, 0),
+    ];
+    let newest = format!("{HOSTILE}\\u{{202e}}");
+    assert_eq!(
+        seen,
+        json!({ "title": "Audit report", "newest": newest, "images": 0, "hasBars": true, "views": views, "requests": 0 })
+    );
+}
+
+#[test]
+fn an_empty_log_makes_a_page_that_says_so() {
+    assert!(visit(&Scratch::new()).contains(">0 of 0 records"));
+}

@@ -1,0 +1,51 @@
+//! Runs tests against real formatters and checkers, at the versions that the docs name as tested.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+
+use crate::node;
+use crate::support::{cache, cargo, command, output, path_with, run};
+
+/// Tells tests the folder that holds `current`, `older` and `python`.
+pub const VARIABLE: &str = "OPENCLAW_HOOKS_TOOLS";
+
+const CURRENT: &[(&str, &str)] = &[
+    ("@biomejs/biome", "2.6.12"),
+    ("eslint", "10.17.0"),
+    ("prettier", "3.10.3"),
+    ("typescript", "7.1.2"),
+];
+/// Many projects still have these, and their options and output differ.
+const OLDER: &[(&str, &str)] = &[
+    ("@biomejs/biome", "1.9.4"),
+    ("eslint", "8.57.1"),
+    ("prettier", "2.8.8"),
+    ("typescript", "5.9.3"),
+];
+const RUFF: &str = "0.17.8";
+
+/// Returns the value for [`VARIABLE`].
+pub fn install_from_npm() -> Result<PathBuf> {
+    let tools = cache("tools")?;
+    node::packages(&tools.join("current"), CURRENT)?;
+    Ok(tools)
+}
+
+/// `words` select tests by name.
+pub fn run_tests(words: &[String]) -> Result<()> {
+    for (program, question) in [("go", "version"), ("chromium", "--version")] {
+        output(command(program).arg(question)).with_context(|| format!("put {program} on PATH"))?;
+    }
+    let tools = install_from_npm()?;
+    node::packages(&tools.join("older"), OLDER)?;
+    let version = output(command(tools.join("python/bin/ruff")).arg("--version"));
+    if !version.is_ok_and(|it| it.trim().ends_with(RUFF)) {
+        let mut pip = command("python3");
+        pip.args(["-m", "pip", "install", "--quiet", "--upgrade", &format!("ruff=={RUFF}")]);
+        run(pip.arg("--target").arg(tools.join("python")))?;
+    }
+    let mut test = cargo();
+    test.env(VARIABLE, tools).env("PATH", path_with(&[node::ensure()?])?);
+    run(test.args(["test", "--locked", "--features=real-tools", "--test=tools", "--"]).args(words))
+}
