@@ -5,6 +5,7 @@ mod audit_table;
 mod check;
 mod completions;
 mod config;
+mod context;
 mod doctor;
 mod gate;
 mod here;
@@ -45,6 +46,7 @@ enum Command {
     AuditQuery(audit::QueryArgs),
     #[command(name = "audit:report")]
     AuditReport(audit::ReportArgs),
+    Context(context::Args),
     Redact(redact::Args),
     Trust(trust::Args),
     Config(config::Args),
@@ -80,6 +82,7 @@ fn execute(command: Command) -> anyhow::Result<ExitCode> {
         Command::Rules(args) => rules::run(args),
         Command::AuditQuery(args) => audit::query(args),
         Command::AuditReport(args) => audit::report(args),
+        Command::Context(args) => context::run(args),
         Command::Redact(args) => redact::run(args),
         Command::Trust(args) => trust::run(args),
         Command::Config(args) => config::run(args),

@@ -1,9 +1,26 @@
 //! Remembers an agent's work, redacted, and hands it back after compaction.
+//!
+//! ```text
+//! Event → entry (redacted, bounded) → store (spool, then SQLite) → notes → snapshot
+//!                                                                └→ search
+//! ```
 
+mod entry;
 mod memory;
+mod notes;
+mod quote;
 mod redact;
+mod restore;
+mod scope;
+mod search;
 mod settings;
+mod snapshot;
+mod store;
 
-pub use memory::{Action, Error, Memory, Recorded, Scope};
+pub use memory::{Action, Memory, Recorded};
 pub use redact::{holds_secret, redact, redact_stream};
+pub use scope::Scope;
+pub use search::Hit;
 pub use settings::Settings;
+pub use snapshot::is_snapshot;
+pub use store::{Error, Stats};

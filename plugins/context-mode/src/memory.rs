@@ -1,29 +1,20 @@
-//! What the bundle calls: record an event, restore a snapshot, search.
+//! What the bundle and the command line call.
 
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use hookify_engine::event::{Event, Host, Session};
 use hookify_engine::places::Places;
 use hookify_engine::reply::Reply;
+use rusqlite::{Connection, OptionalExtension, Row, params};
 
-use crate::Settings;
+use crate::entry::{Owner, entries};
+use crate::restore::{self, Restorer};
+use crate::snapshot::{self, Occasion};
+use crate::store::{self, Store};
+use crate::{Error, Hit, Scope, Settings, Stats, search};
 
-#[derive(Debug, thiserror::Error)]
-pub enum Error {
-    #[error("cannot use the context store: {0}")]
-    Io(#[from] std::io::Error),
-}
-
-/// The rows that someone may see.
-#[derive(Clone, Copy, Debug)]
-pub enum Scope<'a> {
-    /// Claude Code's and Codex's sessions in one checkout.
-    Checkout(&'a Path),
-    /// One OpenClaw session key.
-    Chat(&'a str),
-    Everything,
-}
+const MOST_AGENT_HITS: usize = 50;
 
 /// A prompt or a tool call from the history. All of its text is redacted and bounded.
 #[derive(Clone, Debug)]
@@ -47,6 +38,7 @@ pub enum Action {
     Other,
 }
 
+/// It holds nothing open between calls, so a long-lived process does not grow.
 pub struct Memory {
     places: Places,
 }
@@ -56,34 +48,190 @@ impl Memory {
         Self { places }
     }
 
-    pub fn on_event(&self, _event: &Event, _settings: &Settings) -> Result<Reply, Error> {
-        Ok(Reply::default())
+    /// Records an event, and replies with a snapshot when one is due.
+    pub fn on_event(&self, event: &Event, settings: &Settings) -> Result<Reply, Error> {
+        let Some(owner) = Owner::of(event, &self.places) else { return Ok(Reply::default()) };
+        let (entries, restores) =
+            (entries(event, &owner), restore::concerns(event.host, &event.kind));
+        if entries.is_empty() && !restores {
+            return Ok(Reply::default());
+        }
+        let mut store = Store::lock(settings, &self.places)?;
+        let mut reply = Reply::default();
+        if restores {
+            let restore =
+                |db: &Connection| Restorer { db, owner: &owner, settings }.on(&event.kind);
+            reply.for_model.extend(store.with(restore)?);
+        }
+        if !entries.is_empty() {
+            store.append(&entries)?;
+        }
+        reply.for_user.extend(store.notice.map(|notice| format!("openclaw-hooks: {notice}")));
+        Ok(reply)
     }
 
+    /// The best `limit` matches for any text.
+    pub fn search(
+        &self,
+        settings: &Settings,
+        scope: Scope,
+        query: &str,
+        limit: usize,
+    ) -> Result<Vec<Hit>, Error> {
+        self.read(settings, scope, |db, scope| search::search(db, scope, query, limit))
+    }
+
+    /// The result of a search within the agent's own checkout or chat, as quoted data.
     pub fn search_for_agent(
         &self,
-        _host: Host,
-        _session: &Session,
-        _project: &Path,
-        _settings: &Settings,
-        _query: &str,
-        _limit: usize,
+        host: Host,
+        session: &Session,
+        project: &Path,
+        settings: &Settings,
+        query: &str,
+        limit: usize,
     ) -> Result<String, Error> {
-        Ok("Nothing recorded matches.".into())
+        let scope = Scope::of(host, session, project);
+        Ok(Self::quoted(&self.search(settings, scope, query, limit.clamp(1, MOST_AGENT_HITS))?))
+    }
+
+    /// Search results in the form that a model gets.
+    pub fn quoted(hits: &[Hit]) -> String {
+        snapshot::results(hits)
+    }
+
+    /// For each of the latest `limit` sessions, its name and the snapshot that it would get now.
+    pub fn snapshots(
+        &self,
+        settings: &Settings,
+        scope: Scope,
+        limit: usize,
+    ) -> Result<Vec<(String, String)>, Error> {
+        self.read(settings, scope, |db, scope| {
+            let mut sessions = db.prepare(
+                "SELECT id, host, name, project FROM sessions
+                 WHERE active > 0 AND (?1 IS NULL OR scope = ?1) ORDER BY active DESC",
+            )?;
+            let described = |row: &Row| {
+                let (id, name, project): (i64, String, String) =
+                    (row.get(0)?, row.get(2)?, row.get(3)?);
+                let host = host(row, 1)?;
+                let text = restore::build(db, host, settings, id, i64::MAX, Occasion::Own)?;
+                Ok(text.map(|text| (format!("{} session {name} in {project}", host.name()), text)))
+            };
+            sessions
+                .query_map([scope], described)?
+                .filter_map(Result::transpose)
+                .take(limit)
+                .collect()
+        })
     }
 
     /// The latest `limit` prompts and tool calls, newest first.
     pub fn history(
         &self,
-        _settings: &Settings,
-        _scope: Scope,
-        _limit: usize,
+        settings: &Settings,
+        scope: Scope,
+        limit: usize,
     ) -> Result<Vec<Recorded>, Error> {
-        Ok(Vec::new())
+        self.read(settings, scope, |db, scope| {
+            db.prepare(
+                "SELECT host, name, project, cwd, time, tool, kind, subject,
+                        iif(kind IN ('write', 'edit') AND NOT failed, detail, '')
+                 FROM events CROSS JOIN sessions ON sessions.id = session
+                 WHERE kind != 'answer' AND (?1 IS NULL OR scope = ?1) ORDER BY events.id DESC LIMIT ?2",
+            )?
+            .query_map(params![scope, i64::try_from(limit).unwrap_or(-1)], recorded)?
+            .collect()
+        })
+    }
+
+    pub fn stats(&self, settings: &Settings, scope: Scope) -> Result<Stats, Error> {
+        let counts = self.read(settings, scope, store::stats)?;
+        Ok(Stats { bytes: store::size(settings, &self.places), ..counts })
+    }
+
+    /// Erases a scope from every file of the store, and says what there was.
+    pub fn forget(&self, settings: &Settings, scope: Scope) -> Result<Stats, Error> {
+        if !Store::exists(settings, &self.places) {
+            return Ok(Stats::default());
+        }
+        let (mut store, scope) = (Store::lock(settings, &self.places)?, scope.id(&self.places));
+        let (gone, keys) = store.with(|db| store::forget(db, scope.as_deref()))?;
+        keys.iter().for_each(|key| hookify_engine::session::forget_text(&self.places, key));
+        store.scrub().map(|()| gone)
     }
 
     /// One line on the state of the store, or what is wrong with it.
     pub fn health(&self, settings: &Settings) -> Result<String, Error> {
-        Ok(format!("nothing recorded yet in {}", settings.store_file(&self.places).display()))
+        let path = settings.store_file(&self.places);
+        if !Store::exists(settings, &self.places) {
+            store::check_creatable(&path)?;
+            return Ok(format!("nothing recorded yet in {}", path.display()));
+        }
+        let stats = self.read(settings, Scope::Everything, |db, scope| {
+            // Opening reads little, so damage deep in the file shows only here.
+            let fault: Option<String> = db
+                .query_row(
+                    "SELECT * FROM pragma_quick_check WHERE quick_check != 'ok'",
+                    [],
+                    |row| row.get(0),
+                )
+                .optional()?;
+            fault.map_or_else(|| store::stats(db, scope), |fault| Err(store::damage(fault)))
+        })?;
+        let aside = store::beside(&path, "-damaged");
+        let aside = aside
+            .exists()
+            .then(|| format!("; a damaged store was set aside as {}", aside.display()));
+        let (events, sessions, aside) = (stats.events, stats.sessions, aside.unwrap_or_default());
+        Ok(format!("{events} events of {sessions} sessions in {}{aside}", path.display()))
     }
+
+    /// Reading creates no store.
+    fn read<T: Default>(
+        &self,
+        settings: &Settings,
+        scope: Scope,
+        work: impl Fn(&Connection, Option<&str>) -> rusqlite::Result<T>,
+    ) -> Result<T, Error> {
+        if !Store::exists(settings, &self.places) {
+            return Ok(T::default());
+        }
+        let (mut store, scope) = (Store::lock(settings, &self.places)?, scope.id(&self.places));
+        let value = store.with(|db| work(db, scope.as_deref()))?;
+        if let Some(notice) = store.notice {
+            eprintln!("openclaw-hooks: {notice}");
+        }
+        Ok(value)
+    }
+}
+
+fn host(row: &Row, column: usize) -> rusqlite::Result<Host> {
+    let name = row.get_ref(column)?.as_str()?;
+    let known = Host::ALL.into_iter().find(|host| host.name() == name);
+    known.ok_or_else(|| store::damage(format!("a session has the unknown host {name:?}")))
+}
+
+fn recorded(row: &Row) -> rusqlite::Result<Recorded> {
+    let text = |column| row.get::<_, String>(column);
+    let (kind, subject) = (text(6)?, text(7)?);
+    let action = match kind.as_str() {
+        "prompt" => Action::Prompt(subject),
+        "command" => Action::Shell(subject),
+        "write" | "edit" | "delete" => {
+            Action::Change { path: subject.into(), added: text(8)?, whole_file: kind == "write" }
+        }
+        "read" => Action::Read(subject.into()),
+        _ => Action::Other,
+    };
+    Ok(Recorded {
+        host: host(row, 0)?,
+        session: text(1)?,
+        project: text(2)?.into(),
+        cwd: text(3)?.into(),
+        time: SystemTime::UNIX_EPOCH + Duration::from_micros(row.get::<_, i64>(4)?.unsigned_abs()),
+        tool: text(5)?,
+        action,
+    })
 }

@@ -6,6 +6,8 @@ use hookify_engine::places::Places;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::store::{COMPANIONS, beside};
+
 /// Not the TypeScript bundle's name, whose database may be in the same folder.
 const FILE_NAME: &str = "openclaw-hooks-context.db";
 
@@ -53,11 +55,6 @@ impl Settings {
     /// Every file that can hold recorded text, the database first.
     pub fn store_files(&self, places: &Places) -> Vec<PathBuf> {
         let database = self.store_file(places);
-        let beside = |suffix: &&str| {
-            let mut name = database.clone().into_os_string();
-            name.push(suffix);
-            PathBuf::from(name)
-        };
-        ["", "-wal", "-shm", "-spool", "-damaged"].iter().map(beside).collect()
+        COMPANIONS.iter().map(|suffix| beside(&database, suffix)).collect()
     }
 }

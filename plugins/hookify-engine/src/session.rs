@@ -32,10 +32,8 @@ impl<'a> SessionFiles<'a> {
     }
 
     fn path(&self, extension: &str) -> PathBuf {
-        let name =
-            || files::name_for(format!("{} {}", self.event.host.name(), self.event.session.key));
         self.stem
-            .get_or_init(|| self.places.own().join("sessions").join(name()))
+            .get_or_init(|| self.places.own().join("sessions").join(stem(self.event)))
             .with_extension(extension)
     }
 
@@ -123,6 +121,18 @@ impl<'a> SessionFiles<'a> {
             let _ = fs::remove_file(self.path(extension));
         }
     }
+}
+
+/// Deletes the prompt and the transcript of the session whose files are named `stem`.
+pub fn forget_text(places: &Places, stem: &str) {
+    for extension in ["prompt", "transcript"] {
+        let _ = fs::remove_file(places.own().join("sessions").join(stem).with_extension(extension));
+    }
+}
+
+/// What a session's files are named after. It is a digest, since a key may be a phone number.
+pub fn stem(event: &Event) -> String {
+    files::name_for(format!("{} {}", event.host.name(), event.session.key))
 }
 
 /// Deletes the files in one of the bundle's folders that have not changed for a week.

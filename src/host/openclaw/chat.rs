@@ -97,6 +97,22 @@ impl Chats {
         (value, bytes.and_then(|bytes| files::replace(&path, &bytes)))
     }
 
+    /// Takes context-mode's snapshots out of the notes that are kept for a retry.
+    pub fn forget_snapshots(&self) -> io::Result<()> {
+        for entry in fs::read_dir(&self.folder).into_iter().flatten() {
+            let path = entry?.path();
+            let Ok(mut chat) = serde_json::from_slice::<Chat>(&files::read(&path, MAX_FILE_BYTES)?)
+            else {
+                continue;
+            };
+            for notes in [&mut chat.turn.notes, &mut chat.parked] {
+                notes.retain(|note| !context_mode::is_snapshot(note));
+            }
+            files::replace(&path, &serde_json::to_vec(&chat)?)?;
+        }
+        Ok(())
+    }
+
     pub fn remove_expired(&self) {
         for entry in fs::read_dir(&self.folder).into_iter().flatten().flatten() {
             let modified = entry.metadata().and_then(|metadata| metadata.modified());

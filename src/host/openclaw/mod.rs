@@ -18,7 +18,8 @@ use hookify_engine::places::Places;
 use hookify_engine::reply::{Decision, Reply};
 use serde_json::Value;
 
-use self::chat::{Chat, Chats};
+use self::chat::Chat;
+pub use self::chat::Chats;
 pub use self::request::PROTOCOL;
 use self::request::{Answer, Request};
 pub use self::serve::serve;

@@ -173,10 +173,11 @@ fn value_field(text: &[u8], end: usize) -> Option<(Link, usize)> {
 /// Removes the value at `start` if it is a secret.
 fn take(scan: &mut Scan, name: &Named, sense: Sense, link: Link, start: usize) -> Option<usize> {
     let text = scan.text;
-    if link == Link::Config && sense > Sense::Hint {
-        if let Some(end) = block::scalar(scan, name.range.start, start, name.kind()) {
-            return Some(end);
-        }
+    if link == Link::Config
+        && sense > Sense::Hint
+        && let Some(end) = block::scalar(scan, name.range.start, start, name.kind())
+    {
+        return Some(end);
     }
     let in_list = link == Link::Config && text.byte(start) == b'[';
     let listed = in_list.then(|| value::quoted(text, start + 1)).flatten();

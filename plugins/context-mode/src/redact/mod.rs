@@ -20,9 +20,15 @@ mod value;
 use std::borrow::Cow;
 use std::ops::Range;
 
-pub use stream::redact_stream;
+use memchr::{memchr, memmem, memrchr};
+
+pub use self::stream::redact_stream;
 
 const MARK: &str = "[REDACTED:";
+/// How far away a line can be and still say that another holds a secret.
+const CONTEXT: usize = 4 << 10;
+/// The same for the opening line of a private key.
+const LONGEST_BLOCK: usize = 256 << 10;
 
 /// Replaces each secret, email address and phone number by `[REDACTED:<kind>]`.
 pub fn redact(text: &str) -> Cow<'_, str> {
@@ -32,9 +38,49 @@ pub fn redact(text: &str) -> Cow<'_, str> {
     }
     let mut clean = Vec::with_capacity(text.len());
     replace(text.as_bytes(), 0..text.len(), &spans, &mut clean);
+    into_text(clean).into()
+}
+
+/// `text` redacted, and cut to about `limit` bytes by leaving out its middle.
+///
+/// Only the parts that are kept are scanned, each with whole lines and enough around it to know
+/// every secret that reaches into it. So a long output costs no more than a short one.
+pub fn excerpt(text: &str, limit: usize) -> String {
+    const GAP: &str = "\n…\n";
+    if text.len() <= limit {
+        return redact(text).into_owned();
+    }
+    let head = 0..text.floor_char_boundary(limit / 2);
+    let tail = text.ceil_char_boundary(text.len() - limit / 2)..text.len();
+    let (text, mut clean) = (text.as_bytes(), Vec::with_capacity(limit + GAP.len()));
+    let (first, last) = (surroundings(text, &head), surroundings(text, &tail));
+    if first.end >= last.start {
+        let spans = find(text);
+        replace(text, head, &spans, &mut clean);
+        clean.extend_from_slice(GAP.as_bytes());
+        replace(text, tail, &spans, &mut clean);
+    } else {
+        replace(text, head, &find(&text[first]), &mut clean);
+        clean.extend_from_slice(GAP.as_bytes());
+        let (part, text) = (tail.start - last.start..last.len(), &text[last]);
+        replace(text, part, &find(text), &mut clean);
+    }
+    into_text(clean)
+}
+
+/// The whole lines within [`CONTEXT`] of `part`, and the opening of any key block before it.
+fn surroundings(text: &[u8], part: &Range<usize>) -> Range<usize> {
+    let far = part.start.saturating_sub(LONGEST_BLOCK);
+    let block = memmem::find(&text[far..part.start], b"PRIVATE KEY").map(|at| far + at);
+    let start = part.start.saturating_sub(CONTEXT).min(block.unwrap_or(part.start));
+    let end = text.len().min(part.end + CONTEXT);
+    let line_end = memchr(b'\n', &text[end..]).map_or(text.len(), |at| end + at);
+    memrchr(b'\n', &text[..start]).map_or(0, |at| at + 1)..line_end
+}
+
+fn into_text(clean: Vec<u8>) -> String {
     String::from_utf8(clean)
         .unwrap_or_else(|split| String::from_utf8_lossy(split.as_bytes()).into_owned())
-        .into()
 }
 
 /// Whether source or config text has a key, a token or a password written into it.

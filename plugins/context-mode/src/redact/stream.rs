@@ -2,13 +2,9 @@
 
 use std::io::{self, ErrorKind, Read, Write};
 
-use super::{find, replace};
+use super::{CONTEXT, LONGEST_BLOCK, find, replace};
 
 const CHUNK: usize = 256 << 10;
-/// Text already written is read again for this far, since it can say what the next line is.
-const CONTEXT: usize = 4 << 10;
-/// The most that is read again, for a key block that goes on and on.
-const LONGEST_BLOCK: usize = 256 << 10;
 /// A line longer than this is written in parts.
 const LONGEST_LINE: usize = 4 << 20;
 

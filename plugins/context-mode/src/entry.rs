@@ -1,0 +1,281 @@
+//! What is kept of an event. This is the only way into the store, and all of it is redacted here.
+
+use std::path::Path;
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use hookify_engine::change::{FileChange, Shape};
+use hookify_engine::event::{Event, Host, Kind, Outcome, TaskChange, TaskState, ToolCall, Work};
+use hookify_engine::places::Places;
+use hookify_engine::session;
+use hookify_engine::text::shorten;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::notes::instructions;
+use crate::redact::{excerpt, redact};
+use crate::{Scope, snapshot};
+
+const PROMPT_BYTES: usize = 16 << 10;
+const OUTPUT_BYTES: usize = 6 << 10;
+const INPUT_BYTES: usize = 4 << 10;
+const NAME_BYTES: usize = 1 << 10;
+const MOST_FILES: usize = 500;
+const MOST_TASKS: usize = 200;
+
+/// In these files any value may be a secret, whatever its name, so only their paths are kept.
+const SECRET_FILES: &[&str] = &[
+    ".env",
+    ".pem",
+    ".key",
+    ".p12",
+    ".netrc",
+    ".pgpass",
+    ".tfvars",
+    "credentials",
+    "secret",
+    "token",
+    "password",
+];
+/// Hosts send these as prompts, but nobody typed them.
+const HOST_PROMPTS: &[&str] = &["<task-notification>", "<system-reminder>", "<local-command-"];
+
+/// The session that an entry belongs to.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct Owner {
+    pub scope: String,
+    /// A digest of the host's name and its key for the session.
+    pub key: String,
+    pub host: Host,
+    /// That key, redacted.
+    pub name: String,
+    pub project: String,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum What {
+    Prompt,
+    Answer,
+    Command,
+    Write,
+    Edit,
+    Delete,
+    Read,
+    Tasks,
+    Tool,
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct Entry {
+    /// Microseconds since 1970.
+    pub time: i64,
+    pub owner: Owner,
+    pub what: What,
+    pub tool: String,
+    pub cwd: String,
+    /// The prompt, command, path or parameters.
+    pub subject: String,
+    /// The output, or the text that a change added.
+    pub detail: String,
+    pub ending: Ending,
+    /// The sentences of a prompt that still apply after it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub instructions: Vec<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tasks: Option<Tasks>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Ending {
+    Succeeded,
+    /// With the exit code, where there is one.
+    Failed(Option<i32>),
+    /// The host does not tell.
+    Unknown,
+    Running,
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct Tasks {
+    pub replace_all: bool,
+    pub items: Vec<TaskItem>,
+}
+
+/// What is `None` stays as it was.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct TaskItem {
+    pub id: String,
+    pub title: Option<String>,
+    pub state: Option<String>,
+}
+
+impl What {
+    pub fn name(self) -> &'static str {
+        match self {
+            What::Prompt => "prompt",
+            What::Answer => "answer",
+            What::Command => "command",
+            What::Write => "write",
+            What::Edit => "edit",
+            What::Delete => "delete",
+            What::Read => "read",
+            What::Tasks => "tasks",
+            What::Tool => "tool",
+        }
+    }
+}
+
+pub fn now() -> i64 {
+    SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_micros() as i64)
+}
+
+impl Owner {
+    /// `None` without a key: such events could be anybody's.
+    pub fn of(event: &Event, places: &Places) -> Option<Self> {
+        let key = Some(&event.session.key).filter(|key| !key.is_empty())?;
+        Some(Self {
+            scope: Scope::of(event.host, &event.session, &event.project).id(places)?,
+            key: session::stem(event),
+            host: event.host,
+            name: name(key),
+            project: path(&event.project),
+        })
+    }
+}
+
+fn name(text: &str) -> String {
+    shorten(&redact(text), NAME_BYTES).into_owned()
+}
+
+fn path(path: &Path) -> String {
+    name(&path.to_string_lossy())
+}
+
+/// The entries for an event: none, one, or one for each file of a patch.
+pub fn entries(event: &Event, owner: &Owner) -> Vec<Entry> {
+    let blank = |what, subject| Entry {
+        time: now(),
+        owner: owner.clone(),
+        what,
+        tool: String::new(),
+        cwd: path(&event.cwd),
+        subject,
+        detail: String::new(),
+        ending: Ending::Succeeded,
+        instructions: Vec::new(),
+        tasks: None,
+    };
+    match &event.kind {
+        Kind::Prompt(prompt) => {
+            let prompt = prompt.trim_start_matches('\u{feff}').trim();
+            if prompt.is_empty() || HOST_PROMPTS.iter().any(|tag| prompt.starts_with(tag)) {
+                return Vec::new();
+            }
+            // An instruction may be in the middle, which is not stored.
+            let instructions = instructions::find(&excerpt(prompt, 16 * PROMPT_BYTES));
+            vec![Entry { instructions, ..blank(What::Prompt, excerpt(prompt, PROMPT_BYTES)) }]
+        }
+        Kind::Stop(stop) if !stop.last_message.trim().is_empty() => {
+            vec![blank(What::Answer, excerpt(stop.last_message.trim(), INPUT_BYTES))]
+        }
+        Kind::AfterTool(call, outcome) if !snapshot::is_ours(&outcome.output) => {
+            let ending = ending(event.host, call, outcome);
+            let entry =
+                Entry { tool: name(&call.name), ending, ..blank(What::Tool, String::new()) };
+            of_call(call, outcome, entry)
+        }
+        _ => Vec::new(),
+    }
+}
+
+fn ending(host: Host, call: &ToolCall, outcome: &Outcome) -> Ending {
+    match call.work {
+        _ if outcome.failed => Ending::Failed(outcome.exit_code),
+        Work::Shell { background: true, .. } => Ending::Running,
+        // Claude Code has an event of its own for a failure. OpenClaw gives a code once there is one.
+        Work::Shell { .. } if outcome.exit_code.is_none() && host != Host::ClaudeCode => {
+            Ending::Unknown
+        }
+        _ => Ending::Succeeded,
+    }
+}
+
+fn of_call(call: &ToolCall, outcome: &Outcome, entry: Entry) -> Vec<Entry> {
+    let output = || excerpt(&outcome.output, OUTPUT_BYTES);
+    let (what, subject, detail) = match &call.work {
+        Work::Shell { command, .. } => (What::Command, excerpt(command, INPUT_BYTES), output()),
+        Work::Change(changes) => {
+            let error = outcome.failed.then(output);
+            let each = |change| of_change(change, error.as_deref(), &entry);
+            return changes.iter().take(MOST_FILES).flat_map(each).collect();
+        }
+        Work::Read(file) if is_secret_file(file) && !outcome.failed => {
+            (What::Read, path(file), String::new())
+        }
+        Work::Read(file) => (What::Read, path(file), output()),
+        Work::Tasks(change) if !outcome.failed => {
+            let tasks = tasks(change);
+            let titles: Vec<_> = tasks.items.iter().filter_map(|it| it.title.as_deref()).collect();
+            let subject = shorten(&titles.join("\n"), INPUT_BYTES).into_owned();
+            return vec![Entry { what: What::Tasks, subject, tasks: Some(tasks), ..entry }];
+        }
+        // A password typed at a program's prompt has nothing around it to give it away.
+        Work::Keys(_) => (What::Tool, "(keystrokes)".into(), output()),
+        Work::Tasks(_) | Work::Other => {
+            let params = Value::Object(call.params.clone()).to_string();
+            (What::Tool, excerpt(&params, INPUT_BYTES), output())
+        }
+    };
+    vec![Entry { what, subject, detail, ..entry }]
+}
+
+fn of_change(change: &FileChange, error: Option<&str>, entry: &Entry) -> Vec<Entry> {
+    let what = match change.shape {
+        Shape::Whole => What::Write,
+        Shape::Edits(_) => What::Edit,
+        Shape::Deleted => What::Delete,
+    };
+    let detail = match error {
+        Some(error) => error.to_owned(),
+        None if is_secret_file(&change.path) => String::new(),
+        None => excerpt(&change.added, INPUT_BYTES),
+    };
+    let left = change.moved_from.as_deref().filter(|_| error.is_none());
+    let left = left.map(|from| Entry { what: What::Delete, subject: path(from), ..entry.clone() });
+    left.into_iter()
+        .chain([Entry { what, subject: path(&change.path), detail, ..entry.clone() }])
+        .collect()
+}
+
+fn is_secret_file(file: &Path) -> bool {
+    let name = file.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
+    let stem = name.strip_suffix(".txt").unwrap_or(&name).trim_end_matches('s');
+    name.starts_with(".env.")
+        || SECRET_FILES.iter().any(|ending| stem.ends_with(ending.trim_end_matches('s')))
+}
+
+fn tasks(change: &TaskChange) -> Tasks {
+    let item = |id: &str, title: Option<&str>, state: Option<TaskState>| TaskItem {
+        id: name(id),
+        title: title.map(name),
+        state: state.map(|state| {
+            String::from(match state {
+                TaskState::Open => "open",
+                TaskState::InProgress => "started",
+                TaskState::Done => "done",
+                TaskState::Dropped => "dropped",
+            })
+        }),
+    };
+    match change {
+        TaskChange::List(list) => {
+            let listed = list.iter().take(MOST_TASKS);
+            let items = listed.map(|it| item(&it.title, Some(&it.title), Some(it.state))).collect();
+            Tasks { replace_all: true, items }
+        }
+        TaskChange::One { id, title, state } => {
+            Tasks { replace_all: false, items: vec![item(id, title.as_deref(), *state)] }
+        }
+    }
+}

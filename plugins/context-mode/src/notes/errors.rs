@@ -1,0 +1,252 @@
+//! Which failures are still open. A later run of the same thing that succeeds closes one.
+
+use std::path::Path;
+
+use hookify_engine::places::absolute;
+use hookify_engine::text::shorten;
+use rusqlite::Result;
+
+use super::{Note, Notes, Topic};
+use crate::entry::{Ending, Entry, What};
+
+const MOST_OPEN: u32 = 100;
+
+/// Steps that only look or arrange. Their failing is an answer, and their output proves nothing.
+const LOOKS: &str = "cd echo printf true false : export set source . pwd sleep cat head tail tee less \
+    grep egrep rg ag find fd ls wc sort uniq cut awk sed jq test [ [[ which type command diff cmp \
+    pgrep stat file tr xargs exit do done then fi for if";
+const WRAPPERS: &str = "sudo time timeout env nice npx bunx uv poetry run exec -m python python3";
+/// Flags that change what is printed, and not what is done.
+const COSMETIC: &str = "-q -qq -v -vv -s -x -- --quiet --silent --verbose --color --no-color --nocapture \
+    --tb --reporter --no-fail-fast --runInBand";
+/// A step with one of these checks many things, so a narrower run says nothing of a wider one.
+const CHECKS: &str = "test tests pytest jest vitest mocha rspec nextest unittest tsc eslint mypy check \
+    clippy lint build vet";
+/// Where no exit code tells, a line that holds one of these shows a failure.
+const FAILURES: &[&str] = &[
+    "test result: FAILED",
+    "error[E",
+    "error: could not compile",
+    "Traceback (most recent call last)",
+    "npm ERR!",
+    "npm error",
+    "command not found",
+    ": error TS",
+    "--- FAIL",
+    "FAILED ",
+    "FAIL ",
+    " failed in ",
+    "BUILD FAILED",
+    "BUILD FAILURE",
+    "make: ***",
+    "Segmentation fault",
+    "panicked at",
+    "fatal: ",
+    "not ok ",
+    "AssertionError",
+    ": error: ",
+    "Process exited with code 1",
+];
+/// The line of an output that says the most has the earliest of these.
+const TELLING: &[&str] = &[
+    "error[",
+    "error:",
+    "error ts",
+    "exception:",
+    "panicked",
+    "assert",
+    "fatal",
+    "error",
+    "fail",
+    "not found",
+    "denied",
+    "cannot",
+    "no such",
+    "错误",
+    "失败",
+    "エラー",
+    "失敗",
+];
+
+fn is_in(list: &str, word: &str) -> bool {
+    list.split(' ').any(|it| it == word)
+}
+
+/// One program of a command line, reduced to what makes two runs the same.
+#[derive(Debug, Eq, PartialEq)]
+struct Step {
+    folder: String,
+    words: Vec<String>,
+}
+
+/// The steps of a line that do something. Only runs are compared, so words are not expanded.
+fn steps(entry: &Entry) -> Vec<Step> {
+    let line = entry.subject.split("<<").next().unwrap_or_default().replace("\\\n", " ");
+    let mut folder = Path::new(&entry.cwd).to_owned();
+    let mut steps = Vec::new();
+    for part in unquoted_parts(&line.replace(">&", ">")) {
+        let is_setting = |word: &&str| {
+            word.contains('=')
+                || is_in(WRAPPERS, word)
+                || word.starts_with(|c: char| c.is_ascii_digit())
+        };
+        let words = part.split_whitespace().map(|word| word.trim_matches(['"', '\'', '(', ')']));
+        let words = words.filter(|word| !word.is_empty()).skip_while(is_setting);
+        let words: Vec<_> = words
+            .take_while(|word| !word.trim_start_matches(['1', '2']).starts_with(['>', '<', '#']))
+            .filter(|word| {
+                !is_in(COSMETIC, word.split('=').next().unwrap_or(word))
+                    && !is_in("run ./... .", word)
+            })
+            .map(|word| word.trim_start_matches("./").trim_end_matches('/').to_owned())
+            .collect();
+        match words.as_slice() {
+            // Claude Code reports the folder after the `cd`, and the others the one before.
+            [cd, target] if cd == "cd" && !folder.ends_with(target) => {
+                folder = absolute(&folder, target)
+            }
+            [program, ..] if !is_in(LOOKS, program) => {
+                steps.push(Step { folder: folder.to_string_lossy().into(), words })
+            }
+            _ => {}
+        }
+    }
+    steps
+}
+
+fn unquoted_parts(line: &str) -> impl Iterator<Item = &str> {
+    let mut quote = None;
+    line.split(move |c| {
+        match quote {
+            Some(open) if open == c => quote = None,
+            None if c == '"' || c == '\'' => quote = Some(c),
+            _ => {}
+        }
+        quote.is_none() && matches!(c, '&' | '|' | ';' | '\n')
+    })
+}
+
+impl Step {
+    fn key(&self) -> String {
+        format!("{}\n{}", self.folder, self.words.join(" "))
+    }
+
+    /// Whether this step, having succeeded, shows that the one with `key` would now too.
+    fn settles(&self, key: &str) -> bool {
+        let Some((folder, failed)) = key.split_once('\n') else { return false };
+        let failed: Vec<_> = failed.split(' ').collect();
+        let shared =
+            self.words.iter().zip(&failed).take_while(|(ours, theirs)| ours == *theirs).count();
+        let is_check = self.words.iter().take(3).any(|word| is_in(CHECKS, word));
+        let is_within = shared == self.words.len();
+        folder == self.folder
+            && match is_check {
+                true => is_within,
+                // The same action, corrected: `git push` and then `git push -u origin main`.
+                false => {
+                    (is_within && shared == failed.len())
+                        || (shared >= 2 && (is_within || shared == failed.len()))
+                }
+            }
+    }
+}
+
+/// Whether the call failed. A pipe hides a command's exit code, and Codex never gives one.
+pub fn has_failed(entry: &Entry) -> bool {
+    let is_hidden = match entry.ending {
+        Ending::Failed(_) => return true,
+        Ending::Succeeded => {
+            entry.what == What::Command && entry.subject.contains(['|', ';', '\n'])
+        }
+        Ending::Unknown => true,
+        Ending::Running => false,
+    };
+    let only_reports = |step: &Step| {
+        is_in("git gh kubectl docker journalctl", &step.words[0])
+            && step.words.iter().any(|it| is_in("log logs show diff status view grep", it))
+    };
+    is_hidden
+        && FAILURES.iter().any(|sign| entry.detail.contains(sign))
+        && !steps(entry).iter().all(only_reports)
+}
+
+/// Opens or closes errors, and says whether any was closed.
+pub fn update(notes: Notes, entry: &Entry) -> Result<bool> {
+    let failed = has_failed(entry);
+    let is_unfinished =
+        entry.ending == Ending::Running || entry.detail.contains("Command still running");
+    if matches!(entry.what, What::Prompt | What::Answer | What::Tasks) || (is_unfinished && !failed)
+    {
+        return Ok(false);
+    }
+    let target = match entry.what {
+        What::Tool => &entry.tool,
+        _ => &entry.subject,
+    };
+    if failed {
+        let key = match (entry.what, steps(entry).last()) {
+            (What::Command, Some(step)) => step.key(),
+            // Status 1 is how grep, test and diff say no.
+            (What::Command, None)
+                if entry.ending == Ending::Failed(Some(1)) && gist(&entry.detail).is_empty() =>
+            {
+                return Ok(false);
+            }
+            _ => target.clone(),
+        };
+        let is_minor =
+            !key.contains('\n') && (entry.what == What::Command || entry.what == What::Read);
+        let state = if is_minor { "minor" } else { entry.what.name() }.into();
+        notes.put(Topic::Error, &Note { key, state, text: describe(entry) }, entry.time)?;
+        return Ok(false);
+    }
+    let open = notes.newest(Topic::Error, 2 * MOST_OPEN)?;
+    let steps =
+        if entry.what == What::Command && !open.is_empty() { steps(entry) } else { Vec::new() };
+    let mut closed = false;
+    for (age, error) in (0..).zip(&open) {
+        let is_crowded_out = age >= MOST_OPEN && error.state != "command";
+        // Reading a file does not mend a change to it that failed.
+        let is_retry = error.key == *target && (entry.what != What::Read || error.state == "minor");
+        if is_crowded_out || is_retry || steps.iter().any(|step| step.settles(&error.key)) {
+            notes.remove(Topic::Error, &error.key)?;
+            closed = true;
+        }
+    }
+    Ok(closed)
+}
+
+fn describe(entry: &Entry) -> String {
+    let subject =
+        entry.subject.strip_prefix(&format!("{}/", entry.owner.project)).unwrap_or(&entry.subject);
+    let subject = shorten(subject, 160);
+    let call = match entry.what {
+        What::Command => format!("`{subject}`"),
+        _ => format!("{} {subject}", entry.tool),
+    };
+    let code = match entry.ending {
+        Ending::Failed(Some(code)) => format!(" (exit {code})"),
+        _ => String::new(),
+    };
+    format!("{call} failed{code}: {}", gist(&entry.detail)).trim_end_matches([':', ' ']).to_owned()
+}
+
+/// The line of an output that says best what went wrong, and the line after it.
+fn gist(output: &str) -> String {
+    let is_status = |line: &str| {
+        line.starts_with("Exit code")
+            || line.starts_with("(Command exited")
+            || line == "(no output)"
+    };
+    let lines: Vec<_> =
+        output.lines().map(str::trim).filter(|it| !it.is_empty() && !is_status(it)).collect();
+    let lowered: Vec<_> = lines.iter().map(|line| line.to_lowercase()).collect();
+    let is_telling = |line: &str, sign: &str| {
+        line.contains(sign) && !line.ends_with(" ok") && !line.starts_with("warning")
+    };
+    let telling =
+        TELLING.iter().find_map(|sign| lowered.iter().position(|line| is_telling(line, sign)));
+    let start = telling.unwrap_or(lines.len().saturating_sub(2));
+    let chosen: Vec<_> = lines[start..].iter().take(2).map(|line| shorten(line, 180)).collect();
+    chosen.join(" / ")
+}

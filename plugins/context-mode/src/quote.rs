@@ -1,0 +1,41 @@
+//! Recorded text, made fit to show to a model as data.
+
+use hookify_engine::text::{printable, shorten};
+
+/// One line of at most `limit` bytes that can open or close no tag, and start no message.
+pub fn quote(text: &str, limit: usize) -> String {
+    let mut line = String::new();
+    let lines = text.lines().map(str::trim).filter(|line| !line.is_empty());
+    for (index, part) in lines.enumerate() {
+        if line.len() > limit {
+            break;
+        }
+        line.push_str(if index == 0 { "" } else { " ⏎ " });
+        let part = &part[..part.ceil_char_boundary(limit + 1)];
+        let part = printable(&part.replace('\t', " "));
+        let mut rest = part.as_str();
+        while let Some((before, after)) = rest.split_once('<') {
+            line.push_str(before);
+            line.push_str(if could_be_tag(before, after) { "&lt;" } else { "<" });
+            rest = after;
+        }
+        line.push_str(rest);
+    }
+    shorten(&line, limit).into_owned()
+}
+
+/// `a < b`, `<<EOF` and `Vec<String>` cannot be tags, and stay readable.
+fn could_be_tag(before: &str, after: &str) -> bool {
+    let name = after
+        .split(|c: char| !c.is_alphanumeric() && c != '-' && c != '_')
+        .next()
+        .unwrap_or_default();
+    let is_role =
+        ["user", "human", "system", "assistant"].iter().any(|role| name.eq_ignore_ascii_case(role));
+    let is_type = before.ends_with(|c: char| c.is_ascii_alphanumeric())
+        && name.len() < 12
+        && !name.contains(['-', '_']);
+    after.trim_start().starts_with(['/', '|'])
+        || !after.starts_with(|c: char| c.is_ascii())
+        || (name.starts_with(char::is_alphabetic) && (is_role || !(is_type || name == "EOF")))
+}

@@ -1,0 +1,211 @@
+//! When a snapshot is saved, and which event hands it back.
+//!
+//! Claude Code and Codex keep what they are given, so they get it once, as a session starts or
+//! comes out of compaction. OpenClaw forgets it after each turn, so there it goes with every prompt.
+
+use std::borrow::Cow;
+
+use hookify_engine::event::{EndReason, Host, Kind, StartSource};
+use rusqlite::{Connection, OptionalExtension, Result, params};
+
+use crate::Settings;
+use crate::entry::{Owner, now};
+use crate::snapshot::{self, Occasion, Order};
+use crate::store::{find_session, new_session, session};
+
+/// Claude Code shows a model only a preview of more than 10,000 characters.
+const HOOK_OUTPUT_BYTES: usize = 9000;
+
+/// Whether an event may save or return a snapshot. The others need no database.
+pub fn concerns(host: Host, kind: &Kind) -> bool {
+    match kind {
+        Kind::SessionStart(_) | Kind::SessionEnd(_) | Kind::BeforeCompaction(_) => true,
+        Kind::Prompt(_) | Kind::Continuation | Kind::AfterCompaction(_) => {
+            !host.keeps_prompt_notes()
+        }
+        _ => false,
+    }
+}
+
+pub struct Restorer<'a> {
+    pub db: &'a Connection,
+    pub owner: &'a Owner,
+    pub settings: &'a Settings,
+}
+
+impl Restorer<'_> {
+    /// Acts on an event, and returns the snapshot that the model should get with it.
+    pub fn on(&self, kind: &Kind) -> Result<Option<String>> {
+        use StartSource::{Clear, Compact, Fork, Resume, Startup};
+        let gets_it_now = self.owner.host.keeps_prompt_notes();
+        match kind {
+            Kind::BeforeCompaction(_) => self.save().map(|_| None),
+            Kind::AfterCompaction(_) | Kind::SessionStart(Compact) => {
+                let text = self.save()?;
+                self.set(session(self.db, self.owner)?, "compacted = 1")?;
+                Ok(text.filter(|_| gets_it_now))
+            }
+            Kind::SessionStart(Resume) if gets_it_now => match self.compacted()? {
+                Some(session) => self.build(session, i64::MAX, Occasion::Own),
+                None => Ok(None),
+            },
+            Kind::SessionStart(Resume | Fork) => Ok(None),
+            Kind::SessionStart(Startup) => {
+                let earlier = self.predecessor()?;
+                let session = new_session(self.db, self.owner)?;
+                self.db.execute(
+                    "UPDATE sessions SET inherits = ? WHERE id = ?",
+                    params![earlier, session],
+                )?;
+                if gets_it_now { self.inheritance() } else { Ok(None) }
+            }
+            // The new session stands between the cleared one and any that starts later.
+            Kind::SessionStart(Clear) => {
+                let session = new_session(self.db, self.owner)?;
+                self.set(session, "active = started, closed = 1").map(|()| None)
+            }
+            Kind::SessionEnd(EndReason::Clear) => match find_session(self.db, self.owner)? {
+                Some(session) => {
+                    self.set(session, "closed = 1, compacted = 0, inherits = NULL").map(|()| None)
+                }
+                None => Ok(None),
+            },
+            Kind::Prompt(_) => {
+                self.inheritance()?.map_or_else(|| self.standing(), |text| Ok(Some(text)))
+            }
+            Kind::Continuation => self.standing(),
+            _ => Ok(None),
+        }
+    }
+
+    fn set(&self, session: i64, change: &str) -> Result<()> {
+        self.db.execute(&format!("UPDATE sessions SET {change} WHERE id = ?"), [session]).map(drop)
+    }
+
+    /// The current session, if it has been through compaction.
+    fn compacted(&self) -> Result<Option<i64>> {
+        let session = find_session(self.db, self.owner)?;
+        let sql = "SELECT id FROM sessions WHERE id = ? AND compacted";
+        self.db.query_row(sql, [session], |row| row.get(0)).optional()
+    }
+
+    /// The last session in this scope in which anything happened, unless it is closed.
+    fn predecessor(&self) -> Result<Option<i64>> {
+        let sql = "SELECT id FROM (SELECT id, closed FROM sessions WHERE scope = ? AND active > 0
+                                   ORDER BY active DESC LIMIT 1) WHERE NOT closed";
+        self.db.query_row(sql, [&self.owner.scope], |row| row.get(0)).optional()
+    }
+
+    /// The earlier session's work, the first time that it is asked for.
+    fn inheritance(&self) -> Result<Option<String>> {
+        let sql = "SELECT heir.id, earlier.id FROM sessions heir JOIN sessions earlier
+                   ON earlier.id = heir.inherits WHERE heir.id = ?";
+        let heir = find_session(self.db, self.owner)?;
+        let Some((heir, earlier)) =
+            self.db.query_row(sql, [heir], |row| row.try_into()).optional()?
+        else {
+            return Ok(None);
+        };
+        self.set(heir, "inherits = NULL")?;
+        self.set(earlier, "closed = 1")?;
+        self.build(earlier, i64::MAX, Occasion::Earlier)
+    }
+
+    /// Saves a snapshot of the session so far, unless that is already done.
+    fn save(&self) -> Result<Option<String>> {
+        let Some(session) = find_session(self.db, self.owner)? else { return Ok(None) };
+        // One index probe for each kind, where a plain max() would read the session's every event.
+        let last_event: Option<i64> = self.db.query_row(
+            "SELECT max((SELECT max(id) FROM events WHERE session = ? AND kind = kinds.column1))
+             FROM (VALUES ('prompt'), ('command'), ('write'), ('edit'), ('delete'), ('read'), ('tasks'), ('tool')) kinds",
+            [session],
+            |row| row.get(0),
+        )?;
+        let last_event = last_event.unwrap_or(0);
+        match self.saved(session)? {
+            Some(saved) if saved.last_event == last_event && saved.is_good => Ok(Some(saved.text)),
+            _ => self.save_anew(session, last_event),
+        }
+    }
+
+    fn save_anew(&self, session: i64, last_event: i64) -> Result<Option<String>> {
+        let Some(text) = self.build(session, last_event, Occasion::Own)? else { return Ok(None) };
+        self.db.execute(
+            "DELETE FROM snapshots WHERE session = ? AND last_event = ?",
+            [session, last_event],
+        )?;
+        self.db.execute(
+            "INSERT INTO snapshots (session, time, last_event, text) VALUES (?, ?, ?, ?)",
+            params![session, now(), last_event, text],
+        )?;
+        self.set(session, "changed = 0")?;
+        Ok(Some(text))
+    }
+
+    /// The last compaction's snapshot, with its tasks and errors brought up to date.
+    fn standing(&self) -> Result<Option<String>> {
+        let Some(session) = self.compacted()? else { return Ok(None) };
+        match self.saved(session)? {
+            Some(saved) if saved.is_good => Ok(Some(saved.text)),
+            Some(saved) => self.save_anew(session, saved.last_event),
+            // Other chats' snapshots have pushed it out.
+            None => self.save(),
+        }
+    }
+
+    fn saved(&self, session: i64) -> Result<Option<Saved>> {
+        let sql = "SELECT text, last_event, NOT changed AND octet_length(text) <= ?
+                   FROM snapshots JOIN sessions ON sessions.id = session
+                   WHERE session = ? ORDER BY snapshots.id DESC LIMIT 1";
+        let saved = |row: &rusqlite::Row| {
+            Ok(Saved { text: row.get(0)?, last_event: row.get(1)?, is_good: row.get(2)? })
+        };
+        self.db
+            .query_row(sql, [max_bytes(self.owner.host, self.settings) as i64, session], saved)
+            .optional()
+    }
+
+    fn build(&self, session: i64, last_event: i64, occasion: Occasion) -> Result<Option<String>> {
+        build(self.db, self.owner.host, self.settings, session, last_event, occasion)
+    }
+}
+
+struct Saved {
+    text: String,
+    last_event: i64,
+    /// It is still true, and still within the limit.
+    is_good: bool,
+}
+
+fn max_bytes(host: Host, settings: &Settings) -> usize {
+    settings.max_snapshot_bytes.min(if host.keeps_prompt_notes() {
+        HOOK_OUTPUT_BYTES
+    } else {
+        32 << 10
+    })
+}
+
+pub fn build(
+    db: &Connection,
+    host: Host,
+    settings: &Settings,
+    session: i64,
+    last_event: i64,
+    occasion: Occasion,
+) -> Result<Option<String>> {
+    let search_with = match host {
+        Host::OpenClaw => "call the `context_search` tool".into(),
+        // The executable need not be on the agent's PATH.
+        _ => {
+            let path = std::env::current_exe().unwrap_or_else(|_| "openclaw-hooks".into());
+            let path = path.to_string_lossy();
+            let program = shlex::try_quote(&path).unwrap_or(Cow::Borrowed("openclaw-hooks"));
+            format!("run `{} context search WORDS`", crate::redact(&program))
+        }
+    };
+    let max_bytes = max_bytes(host, settings);
+    snapshot::build(
+        db,
+        Order { session, last_event, occasion, max_bytes, search_with: &search_with },
+    )
+}

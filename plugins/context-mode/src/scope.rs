@@ -1,0 +1,44 @@
+//! Whose rows are whose.
+
+use std::path::{Path, PathBuf};
+
+use hookify_engine::event::{Host, Session};
+use hookify_engine::files;
+use hookify_engine::places::{Places, checkout_around};
+
+/// The rows that someone may see.
+#[derive(Clone, Copy, Debug)]
+pub enum Scope<'a> {
+    /// Claude Code's and Codex's sessions in the checkout around a folder.
+    Checkout(&'a Path),
+    /// One OpenClaw session key.
+    Chat(&'a str),
+    Everything,
+}
+
+impl<'a> Scope<'a> {
+    /// What an agent may see.
+    pub fn of(host: Host, session: &'a Session, project: &'a Path) -> Self {
+        if host.serves_many_chats() { Scope::Chat(&session.key) } else { Scope::Checkout(project) }
+    }
+
+    /// What the rows are filed under. It is a digest, since a chat's key may be a phone number,
+    /// and redacting it would merge two people's chats.
+    pub(crate) fn id(self, places: &Places) -> Option<String> {
+        match self {
+            Scope::Checkout(folder) => {
+                Some(files::name_for(checkout(folder, places).as_os_str().as_encoded_bytes()))
+            }
+            Scope::Chat(key) => Some(files::name_for(format!("chat {key}"))),
+            Scope::Everything => None,
+        }
+    }
+}
+
+/// A repository of dotfiles in the home folder does not make one checkout of all below it.
+fn checkout(folder: &Path, places: &Places) -> PathBuf {
+    let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let folder = real(folder);
+    let is_own = |top: &&Path| *top == folder || !real(&places.home).starts_with(top);
+    checkout_around(&folder).filter(is_own).unwrap_or(&folder).to_owned()
+}

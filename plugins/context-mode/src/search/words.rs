@@ -1,0 +1,137 @@
+//! Turns text into words for the index, and any query into terms that are only text to FTS5.
+
+use std::borrow::Cow;
+
+const MOST_TERMS: usize = 12;
+const MOST_TOKENS: usize = 24;
+
+/// Words that say nothing when only some of a query has to match.
+const EMPTY_WORDS: &str = "a an and are as at be but by can did do does for from how i in is it me my no \
+    not now of on or please so that the then this to us was we were what when where which why with you";
+
+/// Chinese, Japanese, Korean and Thai have no spaces to split at. Each character is indexed as a
+/// word and a query is a phrase, which finds any stretch of them.
+fn stands_alone(c: char) -> bool {
+    matches!(c, '\u{0E00}'..='\u{0E7F}' | '\u{3005}'..='\u{3007}' | '\u{3040}'..='\u{9FFF}' | '\u{AC00}'..='\u{D7AF}'
+        | '\u{F900}'..='\u{FAFF}' | '\u{FF66}'..='\u{FF9F}' | '\u{20000}'..='\u{3FFFF}')
+}
+
+fn spaced(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() {
+        return text.into();
+    }
+    let mut spaced = String::with_capacity(text.len() * 2);
+    for c in text.chars() {
+        match c {
+            '！'..='～' => spaced.extend(char::from_u32(u32::from(c) - 0xFEE0)),
+            _ if stands_alone(c) => spaced.extend([' ', c, ' ']),
+            _ => spaced.push(c),
+        }
+    }
+    spaced.into()
+}
+
+/// `parseHTTPHeader` as `parse HTTP Header`. `None` for a word without humps.
+fn humps(word: &str) -> Option<String> {
+    let bytes = word.as_bytes();
+    let is_hump = |&at: &usize| {
+        let ends_capitals = bytes[at - 1].is_ascii_uppercase()
+            && bytes.get(at + 1).is_some_and(u8::is_ascii_lowercase);
+        bytes[at].is_ascii_uppercase() && (bytes[at - 1].is_ascii_lowercase() || ends_capitals)
+    };
+    let mut starts = (1..bytes.len()).filter(is_hump).peekable();
+    // Anything longer is encoded data.
+    starts.peek().filter(|_| word.len() <= 48)?;
+    let (mut parts, mut from) = (String::new(), 0);
+    for start in starts {
+        parts.extend([&word[from..start], " "]);
+        from = start;
+    }
+    Some(parts + &word[from..])
+}
+
+/// `text` as the index gets it: followed by the parts of its identifiers.
+pub fn indexed(text: &str) -> String {
+    let mut all = spaced(text).into_owned();
+    for parts in text.split(|c: char| !c.is_ascii_alphanumeric()).filter_map(humps) {
+        all.extend([" ", &parts]);
+    }
+    all
+}
+
+/// One word of a query: tokens that must be found side by side.
+#[derive(Clone, Debug, Eq, PartialEq)]
+pub struct Term {
+    tokens: Vec<String>,
+    is_prefix: bool,
+}
+
+impl Term {
+    /// For `MATCH`. Tokens hold only letters and digits, so none can end its quotes.
+    pub fn expression(&self) -> String {
+        let phrase = self.tokens.join(" ");
+        match self.tokens.as_slice() {
+            _ if self.is_prefix => format!("\"{phrase}\"*"),
+            [word] if let Some(parts) = humps(word) => format!("(\"{phrase}\" OR \"{parts}\")"),
+            _ => format!("\"{phrase}\""),
+        }
+    }
+
+    /// What to look for in a text, to show the place that matched. The index ignores endings.
+    pub fn needles(&self) -> impl Iterator<Item = String> {
+        let longest =
+            self.tokens.iter().rev().max_by_key(|token| token.len()).cloned().unwrap_or_default();
+        let stem =
+            longest[..longest.floor_char_boundary((longest.len() * 2 / 3).max(4))].to_owned();
+        let joined = ["", "_", "-", "/", "."].map(|joint| self.tokens.join(joint));
+        joined.into_iter().chain([longest, stem]).map(|it| it.to_ascii_lowercase())
+    }
+}
+
+/// The terms of a query, all of which should match.
+pub fn terms(query: &str) -> Vec<Term> {
+    distinct(query.split(|c: char| c.is_whitespace() || "，。、；？".contains(c)).filter_map(term))
+}
+
+fn term(word: &str) -> Option<Term> {
+    let spaced = spaced(&word[..word.floor_char_boundary(1024)]);
+    let tokens = spaced.split(|c: char| !c.is_alphanumeric()).filter(|it| !it.is_empty());
+    let tokens: Vec<_> = tokens.take(MOST_TOKENS).map(String::from).collect();
+    (!tokens.is_empty()).then_some(Term { tokens, is_prefix: false })
+}
+
+/// The terms as the starts of longer words, as with half a commit id.
+pub fn as_prefixes(terms: &[Term]) -> Vec<Term> {
+    let is_long = |term: &Term| term.tokens.last().is_some_and(|it| it.len() >= 4 && it.is_ascii());
+    terms.iter().map(|term| Term { is_prefix: is_long(term), ..term.clone() }).collect()
+}
+
+/// Terms of which any may match: the words that say something, and pairs of CJK characters.
+pub fn loose_terms(query: &str) -> Vec<Term> {
+    let is_alone = |token: &String| token.starts_with(stands_alone);
+    let pieces = |term: Term| -> Vec<Term> {
+        let runs = term.tokens.chunk_by(|a, b| is_alone(a) == is_alone(b));
+        let pieces = runs.flat_map(|run| {
+            run.windows(if is_alone(&run[0]) { run.len().min(2) } else { run.len() })
+        });
+        pieces.map(|tokens| Term { tokens: tokens.to_vec(), is_prefix: false }).collect()
+    };
+    let says_something = |term: &Term| match term.tokens.as_slice() {
+        [word] => {
+            word.chars().count() > 1
+                && !EMPTY_WORDS.split(' ').any(|it| word.eq_ignore_ascii_case(it))
+        }
+        _ => true,
+    };
+    distinct(query.split_whitespace().filter_map(term).flat_map(pieces).filter(says_something))
+}
+
+fn distinct(all: impl Iterator<Item = Term>) -> Vec<Term> {
+    let mut terms = Vec::new();
+    for term in all.take(100 * MOST_TERMS) {
+        if terms.len() < MOST_TERMS && !terms.contains(&term) {
+            terms.push(term);
+        }
+    }
+    terms
+}

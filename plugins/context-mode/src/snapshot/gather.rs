@@ -1,0 +1,104 @@
+//! Reads what a snapshot could say. Every query is bounded, however long the session.
+
+use rusqlite::{Connection, Result, params};
+
+use super::{Material, Order, Part, both_ends};
+use crate::notes::{Note, Notes, Topic};
+use crate::quote::quote;
+use crate::search;
+
+const MOST_NOTES: u32 = 1000;
+/// A prompt shorter than this, in bytes, is usually a reply to the agent.
+const SHORT_REQUEST: usize = 24;
+
+struct Recent {
+    id: i64,
+    text: String,
+    failed: bool,
+}
+
+pub fn gather(db: &Connection, order: Order) -> Result<Material> {
+    let Order { session, last_event, max_bytes, .. } = order;
+    let (scope, project): (String, String) =
+        db.query_row("SELECT scope, project FROM sessions WHERE id = ?", [session], |row| {
+            row.try_into()
+        })?;
+    let recent = |kind: &str| -> Result<Vec<Recent>> {
+        db.prepare_cached(
+            "SELECT id, subject, failed FROM events WHERE session = ? AND kind = ? AND id <= ?
+             ORDER BY id DESC LIMIT 40",
+        )?
+        .query_map(params![session, kind, last_event], |row| {
+            Ok(Recent { id: row.get(0)?, text: row.get(1)?, failed: row.get(2)? })
+        })?
+        .collect()
+    };
+    let notes = |topic| Notes { db, session }.newest(topic, MOST_NOTES);
+    let mut material = Material::default();
+    let mut put = |part: Part, items: Vec<String>| material.items[part as usize] = items;
+
+    let (prompts, mut commands) = (recent("prompt")?, recent("command")?);
+    let latest = prompts.first().map_or("", |prompt| &prompt.text);
+    let earlier =
+        prompts.iter().skip(1).filter(|it| it.text.len() >= SHORT_REQUEST && it.text != latest);
+    let earlier: Vec<_> = earlier.take(3).collect();
+    let needs_before = latest.len() < SHORT_REQUEST;
+    let request_bytes = (max_bytes * 3 / 10).max(120);
+    let request = both_ends(latest, request_bytes);
+    let shown = |(age, prompt): (usize, &&Recent)| {
+        both_ends(&prompt.text, if age == 0 && needs_before { request_bytes } else { 240 })
+    };
+    put(Part::Before, earlier.iter().enumerate().map(shown).collect());
+
+    let instructions = notes(Topic::Instruction)?.into_iter().map(|note| quote(&note.text, 400));
+    let mut instructions: Vec<_> = instructions.filter(|it| !request.contains(it)).collect();
+    // The rules that a session opens with are as binding as the newest.
+    let opening = instructions.split_off(instructions.len().saturating_sub(3));
+    put(Part::Instructions, opening.into_iter().rev().chain(instructions).collect());
+    put(Part::Request, prompts.first().map(|_| request).into_iter().collect());
+
+    let tasks = notes(Topic::Task)?;
+    let titled = |state: &'static str, mark: &'static str| {
+        let chosen = tasks.iter().filter(move |task| task.state == state);
+        chosen.map(move |task| format!("{mark}{}", quote(&task.text, 200)))
+    };
+    put(
+        Part::OpenTasks,
+        titled("started", "(in progress) ").rev().chain(titled("open", "").rev()).collect(),
+    );
+    put(Part::DoneTasks, titled("done", "").collect());
+
+    let mut errors = notes(Topic::Error)?;
+    errors.sort_by_key(|error| (error.state == "minor", error.state != "command"));
+    put(Part::Errors, errors.iter().map(|error| quote(&error.text, 420)).collect());
+    put(Part::Files, notes(Topic::File)?.iter().map(|file| changed_file(file, &project)).collect());
+
+    let mut seen = std::collections::HashSet::new();
+    commands.retain(|command| seen.insert(command.text.clone()));
+    // A failure is in the list of errors or has been resolved, and is not repeated here.
+    let succeeded: Vec<_> = commands.iter().filter(|command| !command.failed).take(12).collect();
+    put(Part::Commands, succeeded.iter().map(|command| quote(&command.text, 160)).collect());
+
+    let topic = earlier.first().filter(|_| needs_before).map_or(latest, |prompt| &prompt.text);
+    let said: Vec<_> =
+        prompts.iter().take(1).chain(earlier).chain(succeeded).map(|it| it.id).collect();
+    let mut in_session = db.prepare("SELECT 1 FROM events WHERE id = ? AND session = ?")?;
+    let mut related = Vec::new();
+    // Only the session's own: an earlier one may have been cleared on purpose.
+    for hit in search::related(db, Some(&scope), topic, 24)? {
+        let is_news =
+            hit.id <= last_event && !hit.failed && hit.kind != "tasks" && !said.contains(&hit.id);
+        if is_news && related.len() < 4 && in_session.exists([hit.id, session])? {
+            related.push(hookify_engine::text::shorten(&hit.line(), 320).into_owned());
+        }
+    }
+    put(Part::Related, related);
+    material.needs_before = needs_before;
+    Ok(material)
+}
+
+fn changed_file(file: &Note, project: &str) -> String {
+    let inside = file.key.strip_prefix(project).and_then(|rest| rest.strip_prefix('/'));
+    let mark = if file.state == "delete" { " (deleted)" } else { "" };
+    format!("{}{mark}", quote(inside.unwrap_or(&file.key), 200))
+}

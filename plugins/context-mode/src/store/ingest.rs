@@ -1,0 +1,75 @@
+//! From the spool into the tables.
+
+use hookify_engine::files;
+use rusqlite::{Connection, OptionalExtension, Result, params};
+
+use crate::entry::{Entry, Owner, What, now};
+use crate::notes;
+use crate::search::indexed;
+
+/// Takes in the entries of `stretch`, except any that an interrupted drain already did.
+pub fn drain(db: &Connection, stretch: &[u8]) -> Result<()> {
+    let lines = |bytes| <[u8]>::split(bytes, |&byte| byte == b'\n').filter(|line| !line.is_empty());
+    let Some(first_line) = lines(stretch).next().map(files::name_for) else { return Ok(()) };
+    let taken: Option<u32> = db
+        .query_row("SELECT length FROM drained WHERE first_line = ?", [&first_line], |row| {
+            row.get(0)
+        })
+        .optional()?;
+    let fresh = stretch.get(taken.unwrap_or(0) as usize..).unwrap_or_default();
+
+    // Indexing comes last: FTS5 writes out a new segment whenever another statement intervenes.
+    let mut unindexed = Vec::new();
+    for entry in lines(fresh).filter_map(|line| serde_json::from_slice::<Entry>(line).ok()) {
+        unindexed.push((insert(db, &entry)?, entry));
+    }
+    let mut index =
+        db.prepare("INSERT INTO words (rowid, scope, subject, detail) VALUES (?, ?, ?, ?)")?;
+    for (id, entry) in unindexed {
+        let subject = match entry.what {
+            What::Tool => format!("{} {}", entry.tool, entry.subject),
+            _ => entry.subject,
+        };
+        index.execute(params![id, entry.owner.scope, indexed(&subject), indexed(&entry.detail)])?;
+    }
+    db.execute("DELETE FROM drained", [])?;
+    db.execute("INSERT INTO drained VALUES (?, ?)", params![first_line, stretch.len() as i64])?;
+    Ok(())
+}
+
+fn insert(db: &Connection, entry: &Entry) -> Result<i64> {
+    let session = session(db, &entry.owner)?;
+    let Entry { time, what, tool, cwd, subject, detail, .. } = entry;
+    let failed = notes::errors::has_failed(entry);
+    let id = db
+        .prepare_cached(
+            "INSERT INTO events (session, time, kind, failed, tool, cwd, subject, detail)
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+        )?
+        .insert(params![session, time, what.name(), failed, tool, cwd, subject, detail])?;
+    let changed = notes::update(db, session, entry)?;
+    db.prepare_cached(
+        "UPDATE sessions SET active = ?, closed = 0, changed = changed OR ? WHERE id = ?",
+    )?
+    .execute(params![time, changed, session])?;
+    Ok(id)
+}
+
+/// The owner's current session. One OpenClaw key has a new one after each reset or expiry.
+pub fn find_session(db: &Connection, owner: &Owner) -> Result<Option<i64>> {
+    db.prepare_cached("SELECT max(id) FROM sessions WHERE scope = ? AND key = ?")?
+        .query_row([&owner.scope, &owner.key], |row| row.get(0))
+}
+
+pub fn session(db: &Connection, owner: &Owner) -> Result<i64> {
+    find_session(db, owner)?.map_or_else(|| new_session(db, owner), Ok)
+}
+
+pub fn new_session(db: &Connection, owner: &Owner) -> Result<i64> {
+    let Owner { scope, key, host, name, project } = owner;
+    db.prepare_cached(
+        "INSERT INTO sessions (scope, key, host, name, project, active, started)
+         VALUES (?, ?, ?, ?, ?, 0, ?)",
+    )?
+    .insert(params![scope, key, host.name(), name, project, now()])
+}

@@ -1,0 +1,274 @@
+//! The files on disk: a spool that events are appended to, and the database that they drain into.
+//!
+//! Opening SQLite costs more than the rest of a hook, so a usual event is one append. Whoever reads
+//! drains the spool first, and so sees every event. The spool's lock guards the database too.
+
+mod clean;
+mod ingest;
+mod spool;
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use hookify_engine::files;
+use hookify_engine::places::Places;
+use rusqlite::config::DbConfig;
+use rusqlite::{Connection, ErrorCode, OpenFlags};
+
+pub use self::clean::{Stats, forget, stats};
+pub use self::ingest::{find_session, new_session, session};
+use self::spool::Spool;
+use crate::Settings;
+use crate::entry::Entry;
+
+pub const VERSION: u32 = 1;
+/// Says that a database is ours: `OCHK`.
+const APPLICATION_ID: u32 = 0x4F43_484B;
+/// What is added to the database's name for each file that can hold recorded text.
+pub const COMPANIONS: [&str; 6] = ["", "-wal", "-shm", "-spool", "-damaged", "-damaged-wal"];
+/// Every opening reads the whole WAL, and emptying it costs several fsyncs.
+const LONGEST_WAL: u64 = 1 << 20;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("cannot use the context store {}: {cause}", .path.display())]
+    Unusable { path: PathBuf, cause: Cause },
+    #[error(
+        "the context store {} has format {version}, and this release reads {VERSION}. It is left \
+         as it is, and nothing is recorded: upgrade, or set `contextMode.dbPath`",
+        .path.display()
+    )]
+    Newer { path: PathBuf, version: u32 },
+    #[error(
+        "{} is another program's database. It is left as it is, and nothing is recorded: set \
+         `contextMode.dbPath` to a folder or to another file",
+        .path.display()
+    )]
+    Foreign { path: PathBuf },
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Cause {
+    #[error(transparent)]
+    Io(#[from] io::Error),
+    #[error(transparent)]
+    Sql(#[from] rusqlite::Error),
+}
+
+impl Cause {
+    fn is_damage(&self) -> bool {
+        let Cause::Sql(error) = self else { return false };
+        let lost_table = error.to_string().starts_with("no such table");
+        lost_table
+            || matches!(
+                error.sqlite_error_code(),
+                Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase)
+            )
+    }
+}
+
+pub fn beside(database: &Path, suffix: &str) -> PathBuf {
+    let mut name = database.as_os_str().to_owned();
+    name.push(suffix);
+    name.into()
+}
+
+/// The store, locked.
+pub struct Store<'a> {
+    path: PathBuf,
+    settings: &'a Settings,
+    spool: Spool,
+    is_ready: bool,
+    /// What the user must be told: that a damaged database was replaced.
+    pub notice: Option<String>,
+}
+
+impl<'a> Store<'a> {
+    pub fn exists(settings: &Settings, places: &Places) -> bool {
+        let path = settings.store_file(places);
+        path.exists() || beside(&path, "-spool").exists()
+    }
+
+    pub fn lock(settings: &'a Settings, places: &Places) -> Result<Self, Error> {
+        let path = settings.store_file(places);
+        let spool = Spool::lock(&beside(&path, "-spool"))
+            .map_err(|cause| Error::Unusable { path: path.clone(), cause: cause.into() })?;
+        let mut store = Self { path, settings, spool, is_ready: false, notice: None };
+        store.check_header()?;
+        Ok(store)
+    }
+
+    /// Tells our database from a damaged, foreign or newer one without letting SQLite touch it.
+    fn check_header(&mut self) -> Result<(), Error> {
+        let mut header = Vec::with_capacity(100);
+        let read = files::open_regular(&self.path)
+            .and_then(|(file, _)| file.take(100).read_to_end(&mut header));
+        match read {
+            Err(error) if error.kind() != io::ErrorKind::NotFound => {
+                return Err(self.unusable(error));
+            }
+            Err(_) | Ok(0) => return Ok(()),
+            Ok(100) if header.starts_with(b"SQLite format 3\0") => {}
+            Ok(_) => return self.set_aside("it is not a database"),
+        }
+        let number = |at: usize| u32::from_be_bytes([0, 1, 2, 3].map(|byte| header[at + byte]));
+        let (version, application) = (number(60), number(68));
+        let path = self.path.clone();
+        match application {
+            APPLICATION_ID if version > VERSION => Err(Error::Newer { path, version }),
+            APPLICATION_ID => {
+                self.is_ready = true;
+                Ok(())
+            }
+            _ => Err(Error::Foreign { path }),
+        }
+    }
+
+    pub fn append(&mut self, entries: &[Entry]) -> Result<(), Error> {
+        let is_full = self.spool.append(entries).map_err(|error| self.unusable(error))?;
+        if is_full || !self.is_ready { self.with(|_| Ok(())) } else { Ok(()) }
+    }
+
+    /// Runs `work` in a transaction on the database, with every event so far in it.
+    pub fn with<T>(
+        &mut self,
+        work: impl Fn(&Connection) -> rusqlite::Result<T>,
+    ) -> Result<T, Error> {
+        match self.attempt(&work) {
+            Err(cause) if cause.is_damage() => {
+                self.set_aside(&cause.to_string())?;
+                self.attempt(&work)
+            }
+            result => result,
+        }
+        .map_err(|cause| self.unusable(cause))
+    }
+
+    fn attempt<T>(
+        &mut self,
+        work: impl Fn(&Connection) -> rusqlite::Result<T>,
+    ) -> Result<T, Cause> {
+        let mut db = self.open()?;
+        let transaction = db.transaction()?;
+        let stretch = self.spool.read()?;
+        ingest::drain(&transaction, &stretch)?;
+        clean::expire(&transaction, self.settings)?;
+        let value = work(&transaction)?;
+        clean::limit_counts(&transaction, self.settings)?;
+        transaction.commit()?;
+        if !stretch.is_empty() {
+            self.spool.empty()?;
+        }
+        let has_shrunk = clean::limit_size(&db, self.settings)?;
+        if has_shrunk
+            || length(&beside(&self.path, "-wal"))
+                > LONGEST_WAL.min(self.settings.max_store_bytes / 8)
+        {
+            empty_wal(&db)?;
+        }
+        Ok(value)
+    }
+
+    fn open(&mut self) -> Result<Connection, Cause> {
+        if !self.is_ready {
+            self.create()?;
+        }
+        let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+        let db = Connection::open_with_flags(&self.path, flags)?;
+        db.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
+        db.execute_batch(
+            "PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;
+             PRAGMA wal_autocheckpoint = 0; PRAGMA cache_size = -1000",
+        )?;
+        Ok(db)
+    }
+
+    /// The database appears whole or not at all, so a crash cannot leave one without our marks.
+    fn create(&mut self) -> Result<(), Cause> {
+        let draft = beside(&self.path, "-new");
+        for stale in ["-new", "-wal", "-shm"] {
+            remove(&beside(&self.path, stale))?;
+        }
+        // SQLite gives the WAL the mode of the database.
+        drop(files::open_private(&draft)?);
+        let db = Connection::open(&draft)?;
+        db.execute_batch(&format!(
+            "PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;
+             BEGIN; {} PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {VERSION}; COMMIT;
+             PRAGMA journal_mode = WAL",
+            include_str!("schema.sql")
+        ))?;
+        drop(db);
+        File::open(&draft)?.sync_all()?;
+        fs::rename(draft, &self.path)?;
+        self.is_ready = true;
+        Ok(())
+    }
+
+    fn set_aside(&mut self, why: &str) -> Result<(), Error> {
+        let aside = beside(&self.path, "-damaged");
+        fs::rename(&self.path, &aside).map_err(|error| self.unusable(error))?;
+        // There is none after a clean close.
+        let _ = fs::rename(beside(&self.path, "-wal"), beside(&aside, "-wal"));
+        self.is_ready = false;
+        self.notice = Some(format!(
+            "the context store was damaged ({why}). It is now {}, and a new one was started",
+            aside.display()
+        ));
+        Ok(())
+    }
+
+    /// Rewrites every file, so that nothing deleted is left in the index, a free page or the WAL.
+    pub fn scrub(&mut self) -> Result<(), Error> {
+        let mut scrub = || -> Result<(), Cause> {
+            let db = self.open()?;
+            db.execute_batch("INSERT INTO words (words) VALUES ('optimize'); VACUUM")?;
+            empty_wal(&db)?;
+            // Nobody can say whose rows a damaged copy holds.
+            remove(&beside(&self.path, "-damaged"))?;
+            Ok(remove(&beside(&self.path, "-damaged-wal"))?)
+        };
+        scrub().map_err(|cause| self.unusable(cause))
+    }
+
+    fn unusable(&self, cause: impl Into<Cause>) -> Error {
+        Error::Unusable { path: self.path.clone(), cause: cause.into() }
+    }
+}
+
+fn empty_wal(db: &Connection) -> Result<(), Cause> {
+    let is_busy: bool = db.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))?;
+    if is_busy { Err(io::Error::other("another program is reading it").into()) } else { Ok(()) }
+}
+
+/// The bytes in all of the store's files.
+pub fn size(settings: &Settings, places: &Places) -> u64 {
+    settings.store_files(places).iter().map(|file| length(file)).sum()
+}
+
+/// Says why a store could not be made at `path`, without making one.
+pub fn check_creatable(path: &Path) -> Result<(), Error> {
+    let folder = path.ancestors().find(|folder| folder.exists()).unwrap_or(path);
+    // The trailing dot makes a file in the folder's place an error.
+    rustix::fs::access(folder.join("."), rustix::fs::Access::WRITE_OK).map_err(|cause| {
+        Error::Unusable { path: path.into(), cause: io::Error::from(cause).into() }
+    })
+}
+
+/// The error for contents that no version of this code wrote.
+pub fn damage(what: String) -> rusqlite::Error {
+    rusqlite::Error::SqliteFailure(
+        rusqlite::ffi::Error::new(rusqlite::ffi::SQLITE_CORRUPT),
+        Some(what),
+    )
+}
+
+fn length(path: &Path) -> u64 {
+    path.metadata().map_or(0, |metadata| metadata.len())
+}
+
+fn remove(path: &Path) -> io::Result<()> {
+    fs::remove_file(path)
+        .or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) })
+}
