@@ -97,9 +97,9 @@ test("Codex's events", async (t) => {
   const events = [];
   const awaitSubagent = async () => void events.push(...(await eventsUntil(newEvents, "SubagentStop")));
   // The subagent's request may come first, and must not take the step that waits for it.
-  const answerOrWait = (turn) => (turn.last.includes("delegate") ? awaitSubagent() : undefined);
+  const answerOrWait = (turn) => (turn.last.includes("PARENT-TURN") ? awaitSubagent() : undefined);
   const spawn = { tool: "multi_agent_v1.spawn_agent", args: { message: "Look around" } };
-  await host.turn("delegate", [spawn, answerOrWait, answerOrWait]);
+  await host.turn("PARENT-TURN", [spawn, answerOrWait, answerOrWait]);
   assert.deepEqual(
     events.filter((event) => /Subagent|Prompt/.test(event)),
     ["UserPromptSubmit", "SubagentStart", "SubagentStop"],

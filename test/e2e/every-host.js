@@ -136,6 +136,6 @@ export async function checkRules(t, home, host, { shell, write }) {
 /** Waits until the recorded events include `wanted`, and returns all since the last call. */
 export async function eventsUntil(newEvents, wanted) {
   const events = [];
-  await eventually(() => events.push(...newEvents()) && events.includes(wanted), wanted, 20_000);
+  await eventually(() => events.push(...newEvents()) && events.includes(wanted), wanted);
   return events;
 }

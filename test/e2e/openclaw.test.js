@@ -275,6 +275,25 @@ async function checkEvents(t, home, host) {
     assert.deepEqual((await turn()).events, ["SessionEnd clear", "SessionStart clear", ...plain]);
   });
 
+  await t.test("with the engine's files gone, quality-hooks enforces the built-in rules", async () => {
+    home.remove("~/.openclaw/extensions/hookify-engine");
+    await host.restart();
+    const canary = home.canary();
+    const { results } = await host.turn("go", [shell(canary.command), shell("touch late-4")]);
+    assert(canary.alive() && home.exists("late-4"));
+    assert.match(results[0], /block-dangerous-rm/);
+  });
+
+  await t.test("the child ends with the gateway, and sessions resume in the next", async () => {
+    home.install("openclaw");
+    const [child] = host.children();
+    await host.restart();
+    assert(!host.children().includes(child));
+    newEvents();
+    assert.deepEqual((await turn()).events, ["SessionStart resume", ...plain]);
+  });
+
+  // Last, because the host tells the parent of the result in a turn of its own, at a time of its own.
   await t.test("a subagent has its own start and stop", async () => {
     await host.turn("go", [{ tool: "tool_call", args: { id: "sessions_spawn", args: { task: "Look" } } }], {
       session: "parent",
@@ -284,22 +303,5 @@ async function checkEvents(t, home, host) {
       events.filter((event) => /Start|SubagentStop/.test(event)),
       ["SessionStart startup", "SubagentStart", "SubagentStop"],
     );
-  });
-
-  await t.test("the child ends with the gateway, and sessions resume in the next", async () => {
-    const [child] = host.children();
-    await host.restart();
-    assert(!host.children().includes(child));
-    newEvents();
-    assert.deepEqual((await turn()).events, ["SessionStart resume", ...plain]);
-  });
-
-  await t.test("with the engine's files gone, quality-hooks enforces the built-in rules", async () => {
-    home.remove("~/.openclaw/extensions/hookify-engine");
-    await host.restart();
-    const canary = home.canary();
-    const { results } = await host.turn("go", [shell(canary.command), shell("touch late-4")]);
-    assert(canary.alive() && home.exists("late-4"));
-    assert.match(results[0], /block-dangerous-rm/);
   });
 }

@@ -55,12 +55,14 @@ export class OpenClaw {
   /** Runs `work` while a person gives `decision` to every approval. Returns what they were asked. */
   async approving(decision, work) {
     const person = await this.#connect({ approves: true });
-    const asked = [];
+    const [asked, answers] = [[], []];
     person.on("plugin.approval.requested", ({ id, request }) => {
       asked.push(request);
-      person.call("plugin.approval.resolve", { id, decision }).catch(console.error);
+      answers.push(person.call("plugin.approval.resolve", { id, decision }));
     });
-    await work().finally(() => person.close());
+    await work()
+      .then(() => Promise.all(answers))
+      .finally(() => person.close());
     return asked;
   }
 
