@@ -157,7 +157,11 @@ fn the_nearest_copy_of_a_tool_is_used_and_only_with_its_config() {
 #[test]
 fn a_program_that_git_tracks_or_an_agent_wrote_waits_for_trust() {
     const PROGRAM: &str = "node_modules/.bin/prettier";
-    let ways: [fn(&Scratch); 4] = [
+    let ways: [fn(&Scratch); 5] = [
+        |scratch| {
+            let command = json!({ "command": format!("cp /tmp/tool {PROGRAM}") });
+            Agent::new(scratch).call("Bash", command, || {});
+        },
         |scratch| scratch.git(&["add", "-f", PROGRAM]),
         |scratch| drop(Agent::new(scratch).write(PROGRAM, "#!/bin/sh\ntr 'a-z' 'A-Z'\n")),
         |scratch| drop(Agent::new(scratch).write("node_modules/prettier/index.cjs", "")),

@@ -5,6 +5,7 @@ use std::fs;
 use serde_json::{Value, json};
 
 use crate::agent::{Agent, Heard, configure, eventually, script};
+use crate::hosts::Gateway;
 use crate::quality_format::await_death;
 use crate::scratch::Scratch;
 
@@ -120,6 +121,44 @@ fn a_moved_file_keeps_its_old_findings() {
         scratch.write("b.txt", "error old\nerror new\n");
     });
     assert_eq!(agent.stop_in_codex().errors(), ["b.txt:2: error new [lint]"]);
+}
+
+#[test]
+fn what_the_agent_types_through_the_shell_is_checked_and_a_copy_is_not() {
+    for (command, expected) in [
+        ("cd sub/.. && cat > a.txt <<'END'\nerror new\nEND", &["a.txt:1: error new [lint]"][..]),
+        ("sed -i '1i error new' a.txt", &["a.txt:1: error new [lint]"]),
+        ("cp backup.txt a.txt", &[]),
+        ("cat a.txt", &[]),
+    ] {
+        let scratch = checking_with(LINT, json!({}));
+        let agent = Agent::new(&scratch);
+        scratch.write("a.txt", "error old\n");
+        let effect = || drop(scratch.write("a.txt", "error new\nerror old\n"));
+        agent.call("Bash", json!({ "command": command }), effect);
+        assert_eq!(agent.stop().errors(), expected, "{command}");
+    }
+}
+
+#[test]
+fn nothing_runs_for_an_agent_that_is_sandboxed_or_may_not_run_commands() {
+    for (key, value, expected) in
+        [("sandboxed", true, 0), ("mayExec", false, 0), ("sandboxed", false, 2)]
+    {
+        let scratch = Scratch::new();
+        script(&scratch, "~/bin/tool", r#"echo run >>"$HOME/runs""#);
+        let commands = json!({ "commands": [{ "files": ["*"], "run": ["~/bin/tool"] }] });
+        configure(&scratch, json!({ "formatter": commands, "gate": commands }));
+        scratch.write("a.txt", "a");
+        let mut gateway = Gateway::start(&scratch);
+        let write = json!({ "toolName": "write", "params": { "path": "a.txt", "content": "a" } });
+        for (hook, event) in [("middleware", write), ("before_agent_finalize", json!({}))] {
+            let mut request = gateway.request(hook, event);
+            request["origin"][key] = json!(value);
+            gateway.ask(&request);
+        }
+        assert_eq!(runs(&scratch), expected, "{key}: {value}");
+    }
 }
 
 #[test]

@@ -37,11 +37,13 @@ document.title = encodeURIComponent(JSON.stringify(seen));
 fn visit(scratch: &Scratch) -> String {
     let page = scratch.run(&["audit:report"]).stdout;
     let nonce = page.split("nonce=\"").nth(1).unwrap().split('"').next().unwrap();
-    let path = scratch.write(
-        "report.html",
-        format!("{page}<script type=module nonce={nonce}>{VISITOR}</script>"),
-    );
+    // Chromium misreads the scratch home's name, which is not ASCII.
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("report.html");
+    let visited = format!("{page}<script type=module nonce={nonce}>{VISITOR}</script>");
+    std::fs::write(&path, visited).unwrap();
     let mut chromium = scratch.program("chromium".as_ref());
+    chromium.env("HOME", folder.path()).current_dir(&folder);
     // Its sandbox cannot start as root, which is how CI runs.
     chromium.args([
         "--headless",

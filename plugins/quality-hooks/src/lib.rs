@@ -6,8 +6,10 @@ mod format;
 mod gate;
 
 mod settings;
+mod shell;
 mod tools;
 
+use std::io;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -61,17 +63,25 @@ pub fn on_event(event: &Event, settings: &Settings, places: &Places, redact: Red
 }
 
 impl Context<'_> {
-    fn handle(&self, outcome: &mut Outcome) -> std::io::Result<()> {
+    fn handle(&self, outcome: &mut Outcome) -> io::Result<()> {
         let gate = Gate::new(self);
         match &self.event.kind {
-            Kind::BeforeTool(call) => gate.before(changes(&call.work)),
-            // A patch that fails may have been applied in part, but the agent will redo it.
+            Kind::BeforeTool(call) => match &call.work {
+                Work::Change(changes) => gate.before(changes),
+                Work::Shell { command, .. } => {
+                    gate.before(&rewrites(shell::writes(command, self).edited))
+                }
+                _ => Ok(()),
+            },
             Kind::AfterTool(call, result) => {
-                let changes = changes(&call.work);
-                changes.iter().try_for_each(|it| tools::note_written(&it.path, self.places))?;
-                let edited =
-                    if result.failed { Ok(()) } else { self.after_edit(changes, &gate, outcome) };
-                edited.and(gate.deliver(outcome))
+                let noted = match &call.work {
+                    Work::Change(changes) => {
+                        self.after_edit(changes, result.failed, &gate, outcome)
+                    }
+                    Work::Shell { command, .. } => self.after_command(command, &gate, outcome),
+                    _ => Ok(()),
+                };
+                noted.and(gate.deliver(outcome))
             }
             Kind::Prompt(_) => gate.begin_turn().and(gate.deliver(outcome)),
             Kind::Continuation => gate.deliver(outcome),
@@ -87,11 +97,13 @@ impl Context<'_> {
     fn after_edit(
         &self,
         changes: &[FileChange],
+        has_failed: bool,
         gate: &Gate,
         outcome: &mut Outcome,
-    ) -> std::io::Result<()> {
+    ) -> io::Result<()> {
         let formatter = &self.settings.formatter;
-        if self.event.session.confined {
+        changes.iter().try_for_each(|it| tools::note_written(&it.path, self.places))?;
+        if has_failed || self.event.session.confined {
             return Ok(());
         }
         // Before formatting, while the text is still what the call made it.
@@ -107,7 +119,16 @@ impl Context<'_> {
         gate.queue(edits)
     }
 
-    fn finish(&self, stop: &Stop, gate: &Gate, outcome: &mut Outcome) -> std::io::Result<()> {
+    /// A line that fails may have written all the same. What it wrote is not formatted, since it
+    /// may be a copy or a generator's output.
+    fn after_command(&self, line: &str, gate: &Gate, outcome: &mut Outcome) -> io::Result<()> {
+        let shell::Writes { all, mut edited } = shell::writes(line, self);
+        all.iter().try_for_each(|path| tools::note_written(path, self.places))?;
+        edited.retain(|path| path.is_file());
+        gate.queue(gate.prepare(&rewrites(edited), outcome))
+    }
+
+    fn finish(&self, stop: &Stop, gate: &Gate, outcome: &mut Outcome) -> io::Result<()> {
         if self.event.session.confined {
             return Ok(());
         }
@@ -140,11 +161,9 @@ impl Context<'_> {
     }
 }
 
-fn changes(work: &Work) -> &[FileChange] {
-    match work {
-        Work::Change(changes) => changes,
-        _ => &[],
-    }
+/// Changes of which only the files are known.
+fn rewrites(paths: Vec<PathBuf>) -> Vec<FileChange> {
+    paths.into_iter().map(|path| FileChange::write(path, String::new())).collect()
 }
 
 /// A tool's message as one short line with no secret in it.

@@ -154,11 +154,11 @@ fn written(places: &Places) -> Vec<PathBuf> {
 /// Remembers that an agent wrote this file, if it is a program or part of an installed one.
 pub fn note_written(path: &Path, places: &Places) -> io::Result<()> {
     let Ok(path) = path.canonicalize() else { return Ok(()) };
-    let is_program =
-        || path.metadata().is_ok_and(|it| it.is_file() && it.permissions().mode() & 0o111 != 0);
-    if !(path.iter().any(|part| is_install(part.as_ref())) || is_program())
-        || written(places).contains(&path)
-    {
+    let is_installed = path.iter().any(|part| is_install(part.as_ref()));
+    // A new one is made executable only afterwards.
+    let is_program = path.parent().is_some_and(|folder| folder.ends_with("bin"))
+        || path.metadata()?.permissions().mode() & 0o111 != 0;
+    if !(is_installed || is_program) || !path.is_file() || written(places).contains(&path) {
         return Ok(());
     }
     files::open_private(&written_list(places))?
