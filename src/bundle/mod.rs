@@ -4,12 +4,13 @@
 
 mod audit;
 mod marks;
+mod recorder;
 mod traces;
 
 use std::panic::{self, AssertUnwindSafe};
 use std::path::Path;
 
-use context_mode::{Memory, holds_secret, redact};
+use context_mode::{holds_secret, redact};
 use hookify_engine::event::{Event, Host, Kind, Session, Work};
 use hookify_engine::facts::Facts;
 use hookify_engine::guard::{Guard, Secrets};
@@ -25,6 +26,8 @@ use hookify_engine::{builtin, pattern};
 use self::audit::Audit;
 pub use self::audit::config_change;
 pub use self::marks::marks;
+use self::recorder::Recorder;
+pub use self::recorder::Recording;
 pub use self::traces::last_delivery;
 use crate::command_hooks::{self, HookFiles};
 use crate::settings::{Plugins, Settings};
@@ -39,7 +42,7 @@ pub struct Bundle {
     places: Places,
     library: Library,
     hook_files: HookFiles,
-    memory: Memory,
+    recorder: Recorder,
     is_probe: bool,
 }
 
@@ -58,7 +61,7 @@ impl Bundle {
     pub fn new(places: Places) -> Self {
         let is_probe = std::env::var_os(PROBE_VARIABLE).is_some();
         Self {
-            memory: Memory::new(places.clone()),
+            recorder: Recorder::new(places.clone()),
             places,
             library: Library::default(),
             hook_files: HookFiles::default(),
@@ -68,11 +71,31 @@ impl Bundle {
 
     pub fn handle(&self, event: &Event, plugins: &Plugins) -> Reply {
         let settings = self.settings(event.host, Some(&event.project), plugins);
-        let mut audit = self.audit(&settings);
+        self.respond(event, &settings, || self.recorder.record(event, &settings.context_mode))
+    }
+
+    /// For a tool's result, to which memory adds nothing. The caller answers, then has it recorded.
+    pub fn handle_result(&self, event: Event, plugins: &Plugins) -> (Reply, Option<Recording<'_>>) {
+        let settings = self.settings(event.host, Some(&event.project), plugins);
+        let mut is_due = false;
+        let reply = self.respond(&event, &settings, || {
+            is_due = true;
+            Ok(Reply::default())
+        });
+        (reply, is_due.then(|| self.recorder.defer(event, settings.context_mode)))
+    }
+
+    fn respond(
+        &self,
+        event: &Event,
+        settings: &Settings,
+        record: impl FnOnce() -> Result<Reply, String>,
+    ) -> Reply {
+        let mut audit = self.audit(settings);
         let mut problems = settings.problems.clone();
         problems.extend(waiting_for_trust(settings.requests.iter().cloned()));
 
-        let mut reply = contained(|| self.apply_rules(event, &settings, &mut audit, &mut problems))
+        let mut reply = contained(|| self.apply_rules(event, settings, &mut audit, &mut problems))
             .unwrap_or_else(|cause| {
                 problems.push(format!("the rules could not be applied: {cause}"));
                 undecided(event, &cause)
@@ -98,14 +121,13 @@ impl Bundle {
         }
         if goes_ahead && settings.context_mode.enabled && !matches!(event.kind, Kind::BeforeTool(_))
         {
-            let remember =
-                || self.memory.on_event(event, &settings.context_mode).map_err(|it| it.to_string());
-            match contained(remember).flatten() {
+            self.recorder.report(&event.session, &mut reply, &mut problems);
+            match record() {
                 Ok(theirs) => reply.merge(theirs),
-                Err(cause) => problems.push(format!("context-mode failed: {cause}")),
+                Err(problem) => problems.push(problem),
             }
         }
-        traces::leave(&self.places, event, &settings, &mut audit);
+        traces::leave(&self.places, event, settings, &mut audit);
         reply.for_user.extend(self.notice(event, problems, audit));
         reply
     }
@@ -135,7 +157,9 @@ impl Bundle {
         if !settings.enabled {
             return "context-mode is switched off, so nothing is recorded.".into();
         }
-        let found = self.memory.search_for_agent(host, session, project, &settings, query, limit);
+        drop(self.recorder.catch_up(session));
+        let found =
+            self.recorder.memory.search_for_agent(host, session, project, &settings, query, limit);
         found.unwrap_or_else(|error| format!("The search failed: {error}"))
     }
 

@@ -41,9 +41,10 @@ fn a_sound_installation_passes_and_tells_when_each_host_last_spoke() {
     assert!(said.contains("openclaw-hooks install --host codex"), "{said}");
 
     scratch.judge("ls");
+    scratch.write(".prettierrc", "{}");
     let said = succeed(&scratch, "doctor");
     assert_eq!(said.matches("no event yet").count(), 1, "{said}");
-    assert!(said.contains("last delivered an event"), "{said}");
+    assert!(said.contains("last delivered an event") && said.contains("prettier"), "{said}");
 }
 
 #[test]
@@ -72,7 +73,6 @@ fn the_command_that_it_gives_repairs_the_fault() {
 
 #[test]
 fn names_what_only_the_user_can_mend() {
-    let store = "~/.context-mode/db/openclaw-hooks-context.db";
     let settings = "~/.openclaw-hooks.config.yaml";
     let cases = [
         (CONFIG, "{ plugins: ", "openclaw.json", "mend it"),
@@ -87,7 +87,7 @@ fn names_what_only_the_user_can_mend() {
         ),
         (settings, "qualityHooks:\n  logDir: .openclaw/openclaw.json", "audit", "logDir"),
         (".openclaw/rules/broken.md", "---\npattern: (\n---\n", "broken.md:2", "rules check"),
-        (store, "this is no database, and it is long enough to have a header", "store", "mv "),
+        ("~/.context-mode", "no folder", "context store", "dbPath"),
     ];
     for (path, text, problem, repair) in cases {
         let scratch = installed();

@@ -219,3 +219,24 @@ fn the_child_sees_every_kind_of_change_to_the_rules_at_the_very_next_event() {
         assert!(is_blocked(), "change {index}");
     }
 }
+
+#[test]
+fn a_result_is_recorded_before_the_sessions_next_event_and_a_failure_is_told() {
+    let scratch = Scratch::new();
+    let mut gateway = Gateway::start(&scratch);
+    let mut run_and_search = |word: &str| {
+        let mut result = gateway.exec(word);
+        result["hook"] = json!("middleware");
+        let answer = gateway.ask(&result);
+        (answer, gateway.ask(&gateway.request("context_search", json!({ "query": word }))))
+    };
+    for word in (0..20).map(|n| format!("word{n}")) {
+        let (_, found) = run_and_search(&word);
+        assert!(found["result"].to_string().contains(&word), "{found}");
+    }
+    std::fs::remove_dir_all(scratch.path("~/.context-mode")).unwrap();
+    scratch.write("~/.context-mode", "no folder");
+    run_and_search("lost");
+    let (next, _) = run_and_search("next");
+    assert!(next["notices"].to_string().contains("context-mode failed"), "{next}");
+}

@@ -10,6 +10,7 @@ use std::process::ExitCode;
 
 use context_mode::Memory;
 use hookify_engine::trust::Request;
+use quality_hooks::Found;
 
 use self::findings::Findings;
 use super::Here;
@@ -24,7 +25,7 @@ pub struct Args {}
 pub fn run(_: Args) -> anyhow::Result<ExitCode> {
     let here = Here::find()?;
     let mut found = Findings::default();
-    for check in [hosts::check, check_settings, check_rules, check_log, check_store] {
+    for check in [hosts::check, check_settings, check_rules, check_tools, check_log, check_store] {
         check(&here, &mut found);
     }
     found.write(&mut io::stdout().lock())?;
@@ -59,6 +60,28 @@ fn check_rules(here: &Here, found: &mut Findings) {
     }
 }
 
+fn check_tools(here: &Here, found: &mut Findings) {
+    let settings = &here.settings.quality_hooks;
+    // A home is no project, and looking through it would take long.
+    if !settings.enabled || here.places.home.starts_with(&here.project) {
+        return;
+    }
+    found.heading("Formatters and checkers");
+    let tools = quality_hooks::survey(&here.project, settings, &here.places).tools;
+    if tools.is_empty() {
+        found.note("this project uses none that is known");
+    }
+    for Found { role, name, program, waits_for_trust } in tools {
+        match program {
+            None => found.note(format!("the {role} {name} is not installed")),
+            Some(_) if waits_for_trust => {
+                found.note(format!("the {role} {name} waits for `openclaw-hooks trust`"));
+            }
+            Some(program) => found.ok(format!("the {role} {name} is {}", here.show(&program))),
+        }
+    }
+}
+
 fn check_log(here: &Here, found: &mut Findings) {
     found.heading("Audit log");
     let settings = &here.settings.quality_hooks;
@@ -85,12 +108,11 @@ fn check_store(here: &Here, found: &mut Findings) {
     let file = settings.store_file(&here.places);
     match Memory::new(here.places.clone()).health(settings) {
         Ok(state) => found.ok(state),
-        Err(error) if file.is_file() => {
-            let file = quoted(&file.to_string_lossy());
-            found.problem(error.to_string(), format!("start afresh: mv {file} {file}.damaged"));
-        }
         Err(error) => {
-            found.problem(error.to_string(), "set `contextMode.dbPath` to a usable folder")
+            found.problem(
+                error.to_string(),
+                "mend that, or set `contextMode.dbPath` to another folder",
+            );
         }
     }
     check_private(here, &file, found);

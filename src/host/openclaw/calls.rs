@@ -92,7 +92,11 @@ impl Exchange<'_> {
         let mut notes = mem::take(&mut self.request.notes);
         // Parameters that cannot be read failed the host's validation too, so nothing ran.
         if let Ok(event) = self.call_event(|call| Kind::AfterTool(call, outcome)) {
-            notes.extend(all_text(self.handle(&event)));
+            let (mut reply, recording) =
+                self.adapter.bundle.handle_result(event, &self.request.plugins);
+            self.recording = recording;
+            self.answer.notices.append(&mut reply.for_user);
+            notes.extend(all_text(reply));
         }
         notes
     }

@@ -24,7 +24,7 @@ pub use self::request::PROTOCOL;
 use self::request::{Answer, Request};
 pub use self::serve::serve;
 use super::json::{self, Fields};
-use crate::bundle::Bundle;
+use crate::bundle::{Bundle, Recording};
 
 const DEFAULT_SEARCH_LIMIT: usize = 8;
 
@@ -48,6 +48,9 @@ impl Adapter {
         match panic::catch_unwind(attempt).unwrap_or_else(|_| Err(anyhow!("internal error"))) {
             Ok(mut exchange) => {
                 send(&exchange.answer);
+                if let Some(recording) = exchange.recording.take() {
+                    recording.finish();
+                }
                 if let Some(message) = exchange.waiting_for.take() {
                     exchange.raise(Kind::Notification(message));
                 }
@@ -69,12 +72,13 @@ struct Exchange<'a> {
     answer: Answer,
     /// What the agent now waits for a person to do.
     waiting_for: Option<String>,
+    recording: Option<Recording<'a>>,
 }
 
 impl<'a> Exchange<'a> {
     fn new(adapter: &'a Adapter, request: Request) -> Self {
         let answer = Answer { id: request.id, ..Answer::default() };
-        Self { adapter, request, answer, waiting_for: None }
+        Self { adapter, request, answer, waiting_for: None, recording: None }
     }
 
     fn dispatch(&mut self) -> anyhow::Result<()> {

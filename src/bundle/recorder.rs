@@ -1,0 +1,74 @@
+//! Hands events to context-mode. A long-lived host need not wait while a tool's result is recorded.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use context_mode::{Memory, Settings};
+use hookify_engine::event::{Event, Session};
+use hookify_engine::places::Places;
+use hookify_engine::reply::Reply;
+
+use super::contained;
+
+const LANES: usize = 32;
+
+pub struct Recorder {
+    pub memory: Memory,
+    /// A session keeps to one lane, so whatever follows an answer also follows its recording.
+    lanes: [Mutex<Untold>; LANES],
+}
+
+/// What the user has to hear of from recordings that came after their answer.
+#[derive(Default)]
+pub struct Untold {
+    notices: Vec<String>,
+    problem: Option<String>,
+}
+
+/// A tool's result that is yet to be recorded. The session's next event waits for that.
+pub struct Recording<'a> {
+    memory: &'a Memory,
+    lane: MutexGuard<'a, Untold>,
+    event: Event,
+    settings: Settings,
+}
+
+impl Recorder {
+    pub fn new(places: Places) -> Self {
+        Self { memory: Memory::new(places), lanes: Default::default() }
+    }
+
+    /// Waits until all that the session has done so far is in the store.
+    pub fn catch_up(&self, session: &Session) -> MutexGuard<'_, Untold> {
+        let lane = crc32fast::hash(session.key.as_bytes()) as usize % LANES;
+        self.lanes[lane].lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Passes on what earlier recordings left untold.
+    pub fn report(&self, session: &Session, reply: &mut Reply, problems: &mut Vec<String>) {
+        let mut untold = self.catch_up(session);
+        reply.for_user.append(&mut untold.notices);
+        problems.extend(untold.problem.take());
+    }
+
+    pub fn record(&self, event: &Event, settings: &Settings) -> Result<Reply, String> {
+        record(&self.memory, event, settings)
+    }
+
+    pub fn defer(&self, event: Event, settings: Settings) -> Recording<'_> {
+        Recording { memory: &self.memory, lane: self.catch_up(&event.session), event, settings }
+    }
+}
+
+impl Recording<'_> {
+    pub fn finish(mut self) {
+        match record(self.memory, &self.event, &self.settings) {
+            Ok(reply) => self.lane.notices.extend(reply.for_user),
+            Err(problem) => self.lane.problem = Some(problem),
+        }
+    }
+}
+
+fn record(memory: &Memory, event: &Event, settings: &Settings) -> Result<Reply, String> {
+    let recorded = contained(|| memory.on_event(event, settings).map_err(|it| it.to_string()));
+    recorded.flatten().map_err(|cause| format!("context-mode failed: {cause}"))
+}
