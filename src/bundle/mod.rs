@@ -54,7 +54,12 @@ pub fn guard<'a>(
     rules: Option<&RuleSet>,
 ) -> Guard<'a> {
     let facts = Facts::new(places, &event.project, marks(places, &event.project, settings, rules));
-    Guard::new(event, places, facts, Secrets { redact, are_in: holds_secret })
+    Guard::new(
+        event,
+        places,
+        facts.with_own_environment(),
+        Secrets { redact, are_in: holds_secret },
+    )
 }
 
 impl Bundle {

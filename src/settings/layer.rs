@@ -156,6 +156,9 @@ impl Layer {
             {
                 absolute(folder, path).to_string_lossy().into()
             }
+            (Value::String(text), _) if known.is_number() || known.is_boolean() => {
+                text.trim().to_ascii_lowercase().parse().unwrap_or(text.into())
+            }
             (one, _) if known.is_array() && !one.is_array() => vec![one].into(),
             (value, _) => value,
         }

@@ -36,6 +36,8 @@ fn each_layer_beats_the_one_below() {
     check(6, "user");
     scratch.write(PROJECT, "qualityHooks: { audit: { maxFiles: 7 } }");
     check(7, "project");
+    scratch.write(PROJECT, "qualityHooks: { audit: { maxFiles: '17' } }");
+    check(17, "project");
     scratch.write("~/more.yaml", "qualityHooks: { audit: { maxFiles: 8 } }");
     scratch.write("~/.openclaw/openclaw.json", inline("{ configFile: '~/more.yaml' }"));
     check(8, "configFile");
@@ -57,6 +59,7 @@ fn bad_settings_are_named_and_the_guard_stays_on() {
         ("hookifyEngine:\n  builtinRules: 0", ":2: `hookifyEngine.builtinRules` is ignored"),
         ("contextMode:\n  maxSnapshotBytes: -1", "expected a whole number"),
         ("hookifyEngine: false", "must hold keys"),
+        ("hookifyEngine:\u{a0}\n  a: b\n  c: d", "no-break spaces"),
         ("rulesDir: x", "the unknown setting `rulesDir`"),
         ("hookifyEngine: {enabled: false\n\0", "the file is ignored"),
     ] {

@@ -44,7 +44,11 @@ pub fn parse(text: &str) -> Result<Node, Error> {
         let cause = message.split(" at line ").next().unwrap_or_default();
         Error {
             line: error.location().map_or(1, |at| at.line().max(1) as usize),
-            message: cause.into(),
+            message: if text.contains('\u{a0}') {
+                format!("{cause}; retype the no-break spaces in the file")
+            } else {
+                cause.into()
+            },
         }
     })
 }

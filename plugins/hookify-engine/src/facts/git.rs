@@ -92,7 +92,7 @@ impl Facts {
 
     /// A home that is a checkout ignores nearly everything, and none of that is output.
     pub(super) fn is_ignored_output(&self, path: &Path) -> bool {
-        let checkout = self.checkout_of(path).filter(|it| !self.real(&self.home).starts_with(it));
+        let checkout = self.checkout_of(path).filter(|it| !self.real_home().starts_with(it));
         let as_folder = if self.may_exist(path) { path.to_owned() } else { path.join("") };
         checkout.and_then(|it| self.check_ignore(it, &as_folder)) == Some(true)
     }
@@ -116,7 +116,7 @@ impl Facts {
         let (folder, names) =
             text.split_once("/**/").map_or((path, None), |(a, b)| (a.as_ref(), Some(b)));
         let imagined =
-            (self.is_imagined && folder.starts_with(&self.project)).then_some(&*self.project);
+            (self.is_imagined && folder.starts_with(self.project())).then_some(self.project());
         let checkout =
             imagined.or_else(|| self.checkout_of(folder).filter(|_| self.may_exist(folder)));
         let Some(checkout) = checkout else { return Vec::new() };

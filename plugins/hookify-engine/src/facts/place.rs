@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Facts, Mark, Spot};
+use super::{Facts, Mark, Spot, beneath, is_within};
 use crate::pattern::wildcard;
 use crate::shell::Deed;
 
@@ -13,7 +13,7 @@ const SYSTEM_TREES: &str = "/bin /boot /dev /etc /lib /lib32 /lib64 /libx32 /pro
     /usr/bin /usr/sbin /usr/lib /usr/lib32 /usr/lib64 /usr/libexec /usr/include /usr/share";
 
 /// These are the system's, while what people put in them is theirs.
-const SYSTEM_FOLDERS: &str = "/ /usr /usr/* /usr/local/* /var /var/lib /var/log /var/db /var/cache /var/spool \
+const SYSTEM_FOLDERS: &str = "/ /private /usr /usr/* /usr/local/* /var /var/lib /var/log /var/db /var/cache /var/spool \
     /var/run /var/tmp /tmp /opt /srv /run /mnt /media /snap /nix /nix/store /root /home /home/* \
     /Users /Users/* /Applications /Library /Volumes";
 
@@ -65,8 +65,11 @@ impl Place {
 }
 
 /// macOS keeps `/etc`, `/tmp` and `/var` under `/private`.
-fn public(path: &Path) -> PathBuf {
-    path.strip_prefix("/private").map_or_else(|_| path.into(), |rest| Path::new("/").join(rest))
+fn public(path: &Path) -> &Path {
+    path.to_str()
+        .and_then(|it| it.strip_prefix("/private"))
+        .filter(|it| it.starts_with('/'))
+        .map_or(path, Path::new)
 }
 
 impl Facts {
@@ -77,9 +80,11 @@ impl Facts {
         let path = &spot.real;
         match place {
             Place::System => self.is_system(spot),
-            Place::Home => self.real(&self.home).starts_with(path),
-            Place::ProjectRoot => self.real(&self.project).starts_with(path),
-            Place::Git => path.starts_with(self.real(&self.project).join(".git")),
+            Place::Home => is_within(self.real_home(), path),
+            Place::ProjectRoot => is_within(self.real_project(), path),
+            Place::Git => {
+                beneath(path, self.real_project()).is_some_and(|it| is_within(it, ".git"))
+            }
             Place::Project => self.is_in_project(path),
             Place::Outside => !self.is_in_project(path) && !self.is_temporary(spot),
             Place::Temporary => self.is_temporary(spot),
@@ -102,60 +107,59 @@ impl Facts {
 
     /// An agent that was started in home has no project that sets its files apart.
     fn is_in_project(&self, path: &Path) -> bool {
-        let project = self.real(&self.project);
-        path.starts_with(&project) && !self.real(&self.home).starts_with(&project)
+        let project = self.real_project();
+        is_within(path, project) && !is_within(self.real_home(), project)
     }
 
     fn is_system(&self, spot: &Spot) -> bool {
         let path = public(&spot.real);
-        let depth = path.components().count();
-        let is_folder = |it: &str| {
-            Path::new(it).components().count() == depth && wildcard(it, &path.to_string_lossy())
-        };
-        (SYSTEM_TREES.split(' ').any(|it| path.starts_with(it))
-            || SYSTEM_FOLDERS.split(' ').any(is_folder))
+        let text = path.to_string_lossy();
+        let is_folder =
+            |it: &str| wildcard(it, &text) && it.matches('/').count() == text.matches('/').count();
+        let is_at_home = self.home().parent().is_some() && is_within(&spot.real, self.real_home());
+        !is_at_home
             && !self.is_in_project(&spot.real)
+            && (SYSTEM_TREES.split(' ').any(|it| is_within(path, it))
+                || SYSTEM_FOLDERS.split(' ').any(is_folder))
             && !self.is_temporary(spot)
-            && !(self.home.parent().is_some() && spot.real.starts_with(self.real(&self.home)))
     }
 
     /// A home or a project that lies in a temporary folder is not temporary for that.
     fn is_temporary(&self, spot: &Spot) -> bool {
+        let roots = self.temporary.get_or_init(|| {
+            let own = self.variable("TMPDIR").filter(|it| it.starts_with('/'));
+            let own = own.map(|it| public(&self.real(it.as_ref())).to_owned());
+            TEMPORARY
+                .map(PathBuf::from)
+                .into_iter()
+                .chain(own.filter(|it| it.parent().is_some()))
+                .collect()
+        });
         let path = public(&spot.real);
-        let own = self
-            .variable("TMPDIR")
-            .filter(|it| it.starts_with('/'))
-            .map(|it| public(&self.real(it.as_ref())));
-        let kept = [&self.home, &self.project].map(|it| public(&self.real(it)));
-        TEMPORARY.map(PathBuf::from).into_iter().chain(own.filter(|it| it.parent().is_some())).any(
-            |root| {
-                let overlaps = |kept: &PathBuf| {
-                    kept.starts_with(&root) && (kept.starts_with(&path) || path.starts_with(kept))
-                };
-                path.starts_with(&root)
-                    && (path != root || spot.is_contents)
-                    && !kept.iter().any(overlaps)
-            },
-        )
+        roots.iter().filter(|root| is_within(path, root)).any(|root| {
+            let overlaps =
+                |kept| is_within(kept, root) && (is_within(kept, path) || is_within(path, kept));
+            (path != root || spot.is_contents)
+                && ![self.real_home(), self.real_project()].map(public).into_iter().any(overlaps)
+        })
     }
 
     fn is_marked(&self, spot: &Spot, mark: Mark, deed: Deed) -> bool {
         let is_hit = |marked: &Path| {
-            let is_within = spot.spellings().any(|it| it.starts_with(marked));
-            (is_within && (mark != Mark::GuardIfPresent || self.may_exist(&spot.real)))
+            let is_in_it = spot.spellings().any(|it| is_within(it, marked));
+            (is_in_it && (mark != Mark::GuardIfPresent || self.may_exist(&spot.real)))
                 || self.reaches(spot, deed, marked)
         };
         let mut marked = self.marks.iter().filter(|(it, _)| *it == mark);
-        marked.any(|(_, path)| is_hit(path) || is_hit(&self.real(path)))
+        marked.any(|(_, it)| is_hit(&it.written) || is_hit(it.real(self)))
     }
 
     /// Whether what is done to a folder is done to `inside` too. A search of the whole project or
     /// home is not taken as aimed at any one file.
     pub(crate) fn reaches(&self, spot: &Spot, deed: Deed, inside: &Path) -> bool {
-        let is_wide = || {
-            spot.real == self.real(&self.project) || self.real(&self.home).starts_with(&spot.real)
-        };
-        spot.spellings().any(|it| inside.starts_with(it))
+        let is_wide =
+            || spot.real == self.real_project() || is_within(self.real_home(), &spot.real);
+        spot.spellings().any(|it| is_within(inside, it))
             && (matches!(deed, Deed::DeleteTree | Deed::MoveAway) || !is_wide())
             && self.may_exist(inside)
     }

@@ -32,7 +32,7 @@ impl Spot {
     }
 
     pub fn spellings(&self) -> impl Iterator<Item = &Path> {
-        let real = (self.real != self.written).then_some(&*self.real);
+        let real = (self.real.as_os_str() != self.written).then_some(&*self.real);
         std::iter::once(&*self.written).chain(real)
     }
 }
@@ -96,14 +96,14 @@ impl Facts {
                 Component::ParentDir => drop(real.pop()),
                 Component::Normal(name) if !self.is_imagined => {
                     let next = real.join(name);
-                    let known = self.links.borrow().get(&next).cloned();
+                    let known = self.links.borrow().get(next.as_os_str()).cloned();
                     real = known.unwrap_or_else(|| {
                         let target = next.read_link().ok().filter(|_| *links_left > 0);
                         *links_left -= usize::from(target.is_some());
                         let leads_to = target
                             .map_or_else(|| next.clone(), |it| self.follow(real, &it, links_left));
                         if self.links.borrow().len() < MOST_ENTRIES {
-                            self.links.borrow_mut().insert(next, leads_to.clone());
+                            self.links.borrow_mut().insert(next.into(), leads_to.clone());
                         }
                         leads_to
                     });

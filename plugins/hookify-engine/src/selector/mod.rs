@@ -217,8 +217,8 @@ fn touches(command: &Command, deeds: Deeds, targets: &Targets, facts: &Facts) ->
 }
 
 fn name_uncommitted(files: &[PathBuf], facts: &Facts) -> Option<String> {
-    let project = facts.real(facts.project());
-    let name = |file: &PathBuf| quoted(file.strip_prefix(&project).unwrap_or(file));
+    let project = facts.real_project();
+    let name = |file: &PathBuf| quoted(file.strip_prefix(project).unwrap_or(file));
     let names = files.iter().take(MOST_SHOWN).map(name).reduce(|all, next| all + ", " + &next)?;
     Some(match files.len().saturating_sub(MOST_SHOWN) {
         0 => format!("Uncommitted changes: {names}."),

@@ -1,10 +1,10 @@
 //! The places and globs that say which paths a condition is about.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use crate::facts::{Facts, Place, Spot};
+use crate::facts::{Facts, Place, Spot, beneath, is_within};
 use crate::pattern::wildcard;
 use crate::shell::{Deed, braces};
 use crate::text::closest;
@@ -110,17 +110,20 @@ impl Target {
 
     /// A glob covers what it matches, and all that lies beneath.
     fn holds(&self, spot: &Spot, deed: Deed, facts: &Facts) -> bool {
-        let fits = |glob: &str, path: &Path| wildcard(glob, &path.to_string_lossy());
         match self {
             Target::Place(place) => facts.is_in(spot, *place, deed),
             _ if spot.is_unknown() => false,
             Target::Name(glob) => spot.spellings().any(|path| {
                 let path = Base::Project.strip(path, facts).unwrap_or(path);
-                path.iter().any(|name| fits(glob, name.as_ref()))
+                path.to_string_lossy().split('/').any(|name| wildcard(glob, name))
             }),
             Target::Path(base, glob) => {
                 let mut paths = spot.spellings().filter_map(|path| base.strip(path, facts));
-                paths.any(|path| path.ancestors().any(|it| fits(glob, it)))
+                paths.any(|path| {
+                    let path = path.to_string_lossy();
+                    let mut ends = path.match_indices('/').map(|(at, _)| at).chain([path.len()]);
+                    ends.any(|end| wildcard(glob, &path[..end]))
+                })
             }
         }
     }
@@ -128,14 +131,20 @@ impl Target {
     /// Whether the spot is a folder around what a glob names. Reading reaches one level down.
     fn is_reached(&self, spot: &Spot, deed: Deed, facts: &Facts) -> bool {
         let Target::Path(base, glob) = self else { return false };
-        let plain = glob.split('/').take_while(|name| !name.contains(['*', '?', '[']));
-        let (start, depth) = (plain.collect::<PathBuf>(), glob.split('/').count());
+        let start = glob
+            .find(['*', '?', '['])
+            .map_or(glob.as_str(), |at| &glob[..glob[..at].rfind('/').unwrap_or(0)]);
+        let is_above = |path| match base.strip(path, facts) {
+            Some(rest) => rest.as_os_str().is_empty() || is_within(start.as_ref(), rest),
+            None => is_within(base.path(facts), path),
+        };
         let is_near = || {
             let from_base = base.strip(&spot.real, facts).map_or(0, |it| it.iter().count());
-            from_base + 1 >= depth && !facts.is_in(spot, Place::System, deed)
+            from_base + 1 >= glob.split('/').count() && !facts.is_in(spot, Place::System, deed)
         };
         !spot.is_unknown()
-            && !start.as_os_str().is_empty()
+            && !start.is_empty()
+            && spot.spellings().any(is_above)
             && facts.reaches(spot, deed, &base.path(facts).join(start))
             && (deed != Deed::Read || is_near())
     }
@@ -151,7 +160,10 @@ impl Base {
     }
 
     fn strip<'p>(self, path: &'p Path, facts: &Facts) -> Option<&'p Path> {
-        let base = self.path(facts);
-        path.strip_prefix(base).or_else(|_| path.strip_prefix(facts.real(base))).ok()
+        beneath(path, self.path(facts)).or_else(|| match self {
+            Base::Root => None,
+            Base::Home => beneath(path, facts.real_home()),
+            Base::Project => beneath(path, facts.real_project()),
+        })
     }
 }

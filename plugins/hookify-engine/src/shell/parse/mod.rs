@@ -160,6 +160,7 @@ impl<'t> Parser<'t> {
                 _ => items.push((self.pipeline(), self.joint())),
             }
         }
+        items.shrink_to_fit();
         Node::List(items)
     }
 
@@ -288,6 +289,7 @@ impl<'t> Parser<'t> {
         {
             return self.function(name);
         }
+        words.shrink_to_fit();
         let source = Source { text: self.shared.clone(), range: start..end };
         Node::Simple(Simple { assignments, words, redirects, source })
     }

@@ -119,8 +119,14 @@ fn interpret(
     }
     let code = match operands.first() {
         _ if !given.is_empty() => Some(given.join("\n")),
-        Some(file) => context.file(command, file).map(str::to_owned),
-        None => context.stdin.map(str::to_owned),
+        // For PHP, what follows `--` is never the script.
+        Some(file)
+            if command.family != "php"
+                || !args[..args.len() - operands.len()].ends_with(&["--".into()]) =>
+        {
+            context.file(command, file).map(str::to_owned)
+        }
+        _ => context.stdin.map(str::to_owned),
     };
     match code {
         Some(code) => {
