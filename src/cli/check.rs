@@ -162,8 +162,9 @@ impl Report<'_> {
                 cancelled_by.map(|allow| format!(", cancelled by {allow}")).unwrap_or_default();
             writeln!(out, "  {}", line(&format!("{name} ({action}, {priority}{cancelled})")))?;
             let lines = message.lines().chain(details.iter().map(String::as_str));
-            lines
-                .filter(|_| cancelled_by.is_none())
+            // A block leaves nothing to ask or warn about.
+let is_heard = cancelled_by.is_none() && (self.verdict != "block" || *action == "block");
+lines.filter(|_| is_heard)
                 .try_for_each(|it| writeln!(out, "    {}", printable(it)))?;
         }
         writeln!(out, "Verdict: {}", self.verdict)

@@ -100,3 +100,25 @@ fn links_lead_somewhere() {
         }
     }
 }
+
+#[test]
+fn the_readme_shows_real_output() {
+    let readme = read("README.md");
+let shown = readme.split("```").find_map(|it| it.strip_prefix("console\n")).unwrap();
+    let (typed, output) = shown.split_once('\n').unwrap();
+    let command = typed.strip_prefix("$ openclaw-hooks check ").unwrap().trim_matches('\'');
+    assert_eq!(Scratch::new().run(&["check", command]).stdout, output);
+}
+
+#[test]
+fn the_reference_names_every_built_in_rule_and_shell_condition() {
+    let page = read("docs/built-in-rules.md");
+    for (file, text) in hookify_engine::builtin::FILES {
+        let rule = hookify_engine::rule::read(text, file.as_ref()).rule.unwrap();
+        assert!(page.contains(&format!("| `{}` | {} |", rule.name, rule.priority)), "{file}");
+    }
+    let page = read("docs/shell-conditions.md");
+    for key in hookify_engine::selector::KEYS {
+        assert!(page.contains(&format!("`{key}")), "{key}");
+    }
+}

@@ -4,6 +4,7 @@ mod agent;
 mod audit;
 mod built_ins;
 mod command_hooks;
+mod docs;
 mod doctor;
 mod host_faults;
 mod hosts;
