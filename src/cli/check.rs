@@ -157,15 +157,21 @@ impl Report<'_> {
             writeln!(out, "  {}", self.doubt.unwrap_or(&plain))?;
         }
         writeln!(out, "Rules{}", if self.rules.is_empty() { "\n  none" } else { "" })?;
-        for Matched { name, action, priority, message, details, cancelled_by } in &self.rules {
+        let is_moot =
+            |it: &&Matched<'_>| self.verdict == "block" && matches!(it.action, "ask" | "warn");
+        let (moot, heard): (Vec<_>, Vec<_>) = self.rules.iter().partition(is_moot);
+        for Matched { name, action, priority, message, details, cancelled_by } in heard {
             let cancelled =
                 cancelled_by.map(|allow| format!(", cancelled by {allow}")).unwrap_or_default();
             writeln!(out, "  {}", line(&format!("{name} ({action}, {priority}{cancelled})")))?;
             let lines = message.lines().chain(details.iter().map(String::as_str));
-            // A block leaves nothing to ask or warn about.
-let is_heard = cancelled_by.is_none() && (self.verdict != "block" || *action == "block");
-lines.filter(|_| is_heard)
+            lines
+                .filter(|_| cancelled_by.is_none())
                 .try_for_each(|it| writeln!(out, "    {}", printable(it)))?;
+        }
+        if !moot.is_empty() {
+            let names: Vec<_> = moot.iter().map(|it| it.name).collect();
+            writeln!(out, "  Outweighed by the block: {}", line(&names.join(", ")))?;
         }
         writeln!(out, "Verdict: {}", self.verdict)
     }

@@ -20,14 +20,20 @@ fn read(path: impl AsRef<Path>) -> String {
 
 fn pages() -> impl Iterator<Item = PathBuf> {
     let docs = fs::read_dir(root().join("docs")).unwrap().map(|entry| entry.unwrap().path());
-    docs.chain(["README.md", "README.zh-CN.md", "CHANGELOG.md", "skills/write-rule/SKILL.md"].map(|it| root().join(it)))
+    docs.chain(
+        ["README.md", "README.zh-CN.md", "CHANGELOG.md", "skills/write-rule/SKILL.md"]
+            .map(|it| root().join(it)),
+    )
 }
 
 /// The code blocks of one language, from every page.
 fn blocks(language: &str) -> Vec<String> {
     let in_page = |page: PathBuf| -> Vec<String> {
         let text = read(page);
-        text.split(&format!("```{language}\n")).skip(1).filter_map(|it| Some(it.split_once("```")?.0.into())).collect()
+        text.split(&format!("```{language}\n"))
+            .skip(1)
+            .filter_map(|it| Some(it.split_once("```")?.0.into()))
+            .collect()
     };
     pages().flat_map(in_page).collect()
 }
@@ -47,7 +53,10 @@ fn every_rule_example_passes_the_check() {
 #[test]
 fn every_settings_example_loads() {
     let sections = ["hookifyEngine", "qualityHooks", "contextMode"];
-    let examples: Vec<_> = blocks("yaml").into_iter().filter(|it| sections.iter().any(|key| it.contains(key))).collect();
+    let examples: Vec<_> = blocks("yaml")
+        .into_iter()
+        .filter(|it| sections.iter().any(|key| it.contains(key)))
+        .collect();
     assert!(!examples.is_empty());
     for settings in examples {
         let scratch = Scratch::new();
@@ -81,22 +90,48 @@ fn the_rule_reference_names_every_word() {
 #[test]
 fn the_command_reference_names_every_command() {
     let (help, page) = (Scratch::new().run(&["--help"]).stdout, read("docs/command-line.md"));
-    let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
-    let commands: Vec<_> = listed.filter_map(|line| line.split_whitespace().next()).filter(|it| *it != "help").collect();
+    let listed = help
+        .lines()
+        .skip_while(|line| *line != "Commands:")
+        .skip(1)
+        .take_while(|line| !line.is_empty());
+    let commands: Vec<_> = listed
+        .filter_map(|line| line.split_whitespace().next())
+        .filter(|it| *it != "help")
+        .collect();
     assert!(commands.len() > 10);
-    commands.iter().for_each(|command| assert!(page.contains(&format!("| `{command}")), "{command}"));
+    commands
+        .iter()
+        .for_each(|command| assert!(page.contains(&format!("| `{command}")), "{command}"));
 }
 
 #[test]
 fn links_lead_somewhere() {
     for page in pages() {
         let text = read(&page);
-        for link in text.split("](").skip(1).filter_map(|it| it.split(')').next()).filter(|it| !it.contains([':', ' ', '|'])) {
+        for link in text
+            .split("](")
+            .skip(1)
+            .filter_map(|it| it.split(')').next())
+            .filter(|it| !it.contains([':', ' ', '|']))
+        {
             let (file, heading) = link.split_once('#').unwrap_or((link, ""));
             let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
             assert!(target.exists(), "{} links to {link}", page.display());
-            let is_it = |line: &str| line.starts_with('#') && line.trim_start_matches(['#', ' ']).to_lowercase().replace(' ', "-").replace(['`', '\'', ','], "") == heading;
-            assert!(heading.is_empty() || read(&target).lines().any(is_it), "{} links to {link}", page.display());
+            let is_it = |line: &str| {
+                line.starts_with('#')
+                    && line
+                        .trim_start_matches(['#', ' '])
+                        .to_lowercase()
+                        .replace(' ', "-")
+                        .replace(['`', '\'', ','], "")
+                        == heading
+            };
+            assert!(
+                heading.is_empty() || read(&target).lines().any(is_it),
+                "{} links to {link}",
+                page.display()
+            );
         }
     }
 }
@@ -104,7 +139,7 @@ fn links_lead_somewhere() {
 #[test]
 fn the_readme_shows_real_output() {
     let readme = read("README.md");
-let shown = readme.split("```").find_map(|it| it.strip_prefix("console\n")).unwrap();
+    let shown = readme.split("```").find_map(|it| it.strip_prefix("console\n")).unwrap();
     let (typed, output) = shown.split_once('\n').unwrap();
     let command = typed.strip_prefix("$ openclaw-hooks check ").unwrap().trim_matches('\'');
     assert_eq!(Scratch::new().run(&["check", command]).stdout, output);
