@@ -5,6 +5,7 @@ mod audit;
 mod built_ins;
 mod command_hooks;
 mod docs;
+mod context;
 mod doctor;
 mod host_faults;
 mod hosts;

@@ -11,8 +11,8 @@ use hookify_engine::text::shorten;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::notes::instructions;
-use crate::redact::{excerpt, redact};
+use crate::notes::{errors, instructions};
+use crate::redact::{excerpt, excerpt_with, redact};
 use crate::{Scope, snapshot};
 
 const PROMPT_BYTES: usize = 16 << 10;
@@ -202,7 +202,9 @@ fn ending(host: Host, call: &ToolCall, outcome: &Outcome) -> Ending {
 }
 
 fn of_call(call: &ToolCall, outcome: &Outcome, entry: Entry) -> Vec<Entry> {
-    let output = || excerpt(&outcome.output, OUTPUT_BYTES);
+    let is_long_failure = outcome.output.len() > OUTPUT_BYTES && entry.ending != Ending::Succeeded;
+    let cause = is_long_failure.then(|| errors::first_sign(&outcome.output)).flatten();
+    let output = || excerpt_with(&outcome.output, OUTPUT_BYTES, cause);
     let (what, subject, detail) = match &call.work {
         Work::Shell { command, .. } => (What::Command, excerpt(command, INPUT_BYTES), output()),
         Work::Change(changes) => {
@@ -223,11 +225,24 @@ fn of_call(call: &ToolCall, outcome: &Outcome, entry: Entry) -> Vec<Entry> {
         // A password typed at a program's prompt has nothing around it to give it away.
         Work::Keys(_) => (What::Tool, "(keystrokes)".into(), output()),
         Work::Tasks(_) | Work::Other => {
-            let params = Value::Object(call.params.clone()).to_string();
+            // Once more as a whole, since a secret may be known only by its key.
+            let params = with_clean_strings(Value::Object(call.params.clone())).to_string();
             (What::Tool, excerpt(&params, INPUT_BYTES), output())
         }
     };
     vec![Entry { what, subject, detail, ..entry }]
+}
+
+/// Redacts each string as it is, before JSON's escapes disguise its lines and quotes.
+fn with_clean_strings(value: Value) -> Value {
+    match value {
+        Value::String(text) => excerpt(&text, INPUT_BYTES).into(),
+        Value::Array(items) => items.into_iter().map(with_clean_strings).collect(),
+        Value::Object(fields) => {
+            fields.into_iter().map(|(key, it)| (key, with_clean_strings(it))).collect()
+        }
+        other => other,
+    }
 }
 
 fn of_change(change: &FileChange, error: Option<&str>, entry: &Entry) -> Vec<Entry> {

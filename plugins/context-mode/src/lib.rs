@@ -18,7 +18,7 @@ mod snapshot;
 mod store;
 
 pub use memory::{Action, Memory, Recorded};
-pub use redact::{holds_secret, redact, redact_stream};
+pub use redact::{excerpt, holds_secret, redact, redact_stream};
 pub use scope::Scope;
 pub use search::Hit;
 pub use settings::Settings;

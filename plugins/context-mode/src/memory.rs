@@ -66,7 +66,9 @@ impl Memory {
         if !entries.is_empty() {
             store.append(&entries)?;
         }
-        reply.for_user.extend(store.notice.map(|notice| format!("openclaw-hooks: {notice}")));
+        if event.kind.takes_notes() {
+            reply.for_user.extend(store.take_notice());
+        }
         Ok(reply)
     }
 
@@ -200,8 +202,8 @@ impl Memory {
         }
         let (mut store, scope) = (Store::lock(settings, &self.places)?, scope.id(&self.places));
         let value = store.with(|db| work(db, scope.as_deref()))?;
-        if let Some(notice) = store.notice {
-            eprintln!("openclaw-hooks: {notice}");
+        if let Some(notice) = store.take_notice() {
+            eprintln!("{notice}");
         }
         Ok(value)
     }

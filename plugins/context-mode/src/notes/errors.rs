@@ -170,6 +170,15 @@ pub fn has_failed(entry: &Entry) -> bool {
         && !steps(entry).iter().all(only_reports)
 }
 
+/// Where the first line that shows a failure starts. In a long output it may be far from both ends.
+pub fn first_sign(output: &str) -> Option<usize> {
+    let signs = FAILURES.iter().chain(&["error:", "Error:", "ERROR"]);
+    let at =
+        signs.filter_map(|sign| memchr::memmem::find(output.as_bytes(), sign.as_bytes())).min()?;
+    let near = output.floor_char_boundary(at.saturating_sub(200));
+    Some(output[near..at].rfind('\n').map_or(near, |offset| near + offset + 1))
+}
+
 /// Opens or closes errors, and says whether any was closed.
 pub fn update(notes: Notes, entry: &Entry) -> Result<bool> {
     let failed = has_failed(entry);

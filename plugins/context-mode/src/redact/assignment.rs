@@ -84,7 +84,11 @@ fn link(text: &[u8], name: &Named, end: usize) -> Option<(Link, usize)> {
     if let Some(past) = text.past_any(at, &["===", "!==", "==", "!=", "||", "??", "or "]) {
         return joined(Link::Argument, past);
     }
-    if text.has(at, "::") || text.has(at, "://") {
+    // Between two colons it is one field among many, as in an ARN.
+    if text.has(at, "::")
+        || text.has(at, "://")
+        || (opener == b':' && text.byte(name.range.end) == b':' && !is_blank(text.byte(at + 1)))
+    {
         return None;
     }
     if text.has_before(name.range.start, "${") {
@@ -100,6 +104,9 @@ fn link(text: &[u8], name: &Named, end: usize) -> Option<(Link, usize)> {
         {
             return joined(Link::Sentence, past);
         }
+        if is_break(text.byte(text.past_blanks(past))) {
+            return next_line(text, text.past_blanks(past));
+        }
         let past = text.past_any(past, &["** "]).unwrap_or(past);
         let typed = (text[at] == b':').then(|| past_type(text, past)).flatten();
         return joined(Link::Config, typed.unwrap_or(past));
@@ -111,21 +118,41 @@ fn link(text: &[u8], name: &Named, end: usize) -> Option<(Link, usize)> {
         b',' if is_quoted => joined(Link::Argument, at + 1),
         b')' if is_quoted => joined(Link::Argument, text.past_any(at, &[") or ", ") ||", ") ??"])?),
         b'(' if at == end => joined(Link::Argument, at + 1),
+        b'\n' | b'\r' if name.is_flag(text) => next_line(text, at),
         b'\n' | b'\r' => None,
+        _ if at > end && is_tag(text, name) => {
+            let attributes = text.run(at, 300, |byte| !b"<>\n".contains(&byte));
+            joined(Link::Element, text.past_any(attributes, &[">"])?)
+        }
         _ if at > end && name.is_flag(text) => (text[at] != b'-').then_some((Link::Shell, at)),
         _ => spaced(text, name, end, at),
     }
 }
 
+fn is_tag(text: &[u8], name: &Named) -> bool {
+    text.before(text.run_back(name.range.start, 16, |byte| is_word(byte) || byte == b':')) == b'<'
+}
+
+/// A value that has the line after the break at `at` to itself, indented or as an item.
+fn next_line(text: &[u8], at: usize) -> Option<(Link, usize)> {
+    let line = text.past_any(at, &["\n", "\r\n"])?;
+    let start = text.past_blanks(line);
+    let start = text.past_any(start, &["- "]).unwrap_or(start);
+    let end = text.run(start, JUDGED, |byte| byte > b' ');
+    let is_alone = is_break(text.byte(end)) && !b":({[".contains(&text.before(end));
+    (start > line && is_alone).then_some((Link::Sentence, start))
+}
+
 /// The link where only space or words stand between the name and the value.
 fn spaced(text: &[u8], name: &Named, end: usize, at: usize) -> Option<(Link, usize)> {
-    if let Some(past) = text.past_any(at, VERBS) {
+    let names_owner = text.past_any(at, &["for ", "is generated for "]).is_some();
+    if let Some(past) = text.past_any(at, VERBS).filter(|_| !names_owner) {
         return Some((Link::Sentence, text.past_blanks(past)));
     }
     if at == end {
         return None;
     }
-    if text.has(at, "for ") {
+    if names_owner {
         let near = at..text.run(at, 80, |byte| !is_break(byte));
         let past =
             [" is ", ": "].iter().find_map(|it| Some(text.locate(near.clone(), it)? + it.len()));
@@ -174,7 +201,7 @@ fn value_field(text: &[u8], end: usize) -> Option<(Link, usize)> {
 fn take(scan: &mut Scan, name: &Named, sense: Sense, link: Link, start: usize) -> Option<usize> {
     let text = scan.text;
     if link == Link::Config
-        && sense > Sense::Hint
+        && sense >= Sense::Token
         && let Some(end) = block::scalar(scan, name.range.start, start, name.kind())
     {
         return Some(end);
@@ -183,6 +210,8 @@ fn take(scan: &mut Scan, name: &Named, sense: Sense, link: Link, start: usize) -
     let listed = in_list.then(|| value::quoted(text, start + 1)).flatten();
     let (found, footing) = match listed.or_else(|| value::quoted(text, start)) {
         Some(found) if is_between_strings(text, name, &found) => return None,
+        // In a shell, backticks run a command.
+        Some(_) if link == Link::Shell && text[start] == b'`' => return None,
         Some(found) if in_list || matches!(link, Link::Argument | Link::Sentence) => {
             let is_flag = name.is_flag(text) && text.byte(found.range.start) != b'-';
             (found, if is_flag { Footing::Literal } else { Footing::Loose })
@@ -194,7 +223,11 @@ fn take(scan: &mut Scan, name: &Named, sense: Sense, link: Link, start: usize) -
     let is_id = || candidate.iter().all(|&byte| byte.is_ascii_hexdigit() || byte == b'-');
     let is_path = || candidate.iter().any(|byte| b":.(".contains(byte)) || has_long_word(candidate);
     let doubtful = sense == Sense::Hint || (sense == Sense::Token && footing == Footing::Loose);
+    // A header's cookies are read one by one.
+    let is_header =
+        name.is_alone() && name.kind() == "cookie" || text.has_before(name.range.end, "set-cookie");
     if !value::is_secret(candidate, sense, footing)
+        || (is_header && !candidate.ends_with(b"=") && candidate.contains(&b'='))
         || (sense == Sense::Hint
             && name.is_vague(text)
             && (is_id() || is_path() || link == Link::Sentence))

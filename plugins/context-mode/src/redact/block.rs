@@ -1,8 +1,11 @@
 //! Secrets that take several lines. Each line is judged on those before it, so they can stream.
 
-use super::Scan;
+use std::ops::Range;
+
 use super::bytes::{Bytes, UNLIMITED, is_base64, is_blank, is_break, is_dotted, is_quote};
-use super::value;
+use super::table::Sense;
+use super::value::{self, Footing};
+use super::{CONTEXT, Scan};
 
 /// The start of the line after the one that `at` is in, if there is one.
 fn next_line(text: &[u8], at: usize) -> Option<usize> {
@@ -36,11 +39,41 @@ pub fn pem(scan: &mut Scan, label: usize) -> Option<usize> {
                 || text.has_before(next, "-----") && text.has(next, "END")
         };
         let is_data = line.len() >= 40 || !value::is_words(line) || is_last();
-        if line.is_empty() || text.has(start, "END ") || !is_data {
-            return Some(at);
-        }
-        at = scan.remove(start..end, "private-key");
+        let is_whole = text.byte(end) != b':' && !is_dotted(text.byte(end));
+        let data = match !line.is_empty() && is_data && (is_whole || line.len() >= 40) {
+            _ if text.has(start, "END ") => None,
+            true => Some(start..end),
+            false => after_prefix(text, at),
+        };
+        let Some(data) = data else { return Some(at) };
+        at = scan.remove(data, "private-key");
     }
+}
+
+/// A line of a key that follows the break at `at`, behind a prefix from a log or from `grep`.
+fn after_prefix(text: &[u8], at: usize) -> Option<Range<usize>> {
+    let line = Some(text.run(at, 2, is_break)).filter(|&line| line > at)?;
+    let end = text.run(line, 400, |byte| !is_break(byte));
+    let data = text.run_back(end, end - line, is_base64)..end;
+    let is_data = data.len() >= 60 || (data.len() >= 4 && text.before(end) == b'=');
+    is_data.then_some(data)
+}
+
+/// Reads the private members of the JSON Web Key that has its `"kty"` at `at`.
+pub fn web_key(scan: &mut Scan, at: usize) -> Option<usize> {
+    let text = scan.text;
+    let is_inside = |byte| byte != b'{' && byte != b'}';
+    let object = text.run_back(at, CONTEXT, is_inside)..text.run(at, CONTEXT, is_inside);
+    for member in ["d", "k", "p", "q", "dp", "dq", "qi"].map(|name| format!("\"{name}\":")) {
+        let start =
+            text.locate(object.clone(), &member).map(|at| text.past_blanks(at + member.len()));
+        if let Some(found) = start.and_then(|start| value::quoted(text, start))
+            && value::is_secret(&text[found.range.clone()], Sense::Hint, Footing::Literal)
+        {
+            scan.remove(found.range, "private-key");
+        }
+    }
+    Some(object.end)
 }
 
 /// Skips what stands between two lines of a key: breaks, escapes, quotes and line numbers.
@@ -110,7 +143,7 @@ pub fn kubernetes_secret(scan: &mut Scan, at: usize) -> Option<usize> {
     let kind = at - "kind: Secret".len();
     let margin = kind - text.run_back(kind, 80, is_blank);
     // `kubectl get` sorts the keys, so the data comes first; a manifest has it after.
-    let near = text.run_back(kind, 4096, |_| true);
+    let near = kind.saturating_sub(CONTEXT).min(kind - margin);
     let mut lines = text[near..kind - margin].rsplit(|&byte| byte == b'\n').skip(1);
     let mut start = kind - margin;
     let above = lines.find(|line| {
@@ -119,7 +152,7 @@ pub fn kubernetes_secret(scan: &mut Scan, at: usize) -> Option<usize> {
     });
     let sorted = above.is_some_and(|line| line.trim_ascii() == b"data:");
     let (mut line, mut in_data) = (Some(if sorted { start } else { kind - margin }), false);
-    while let Some(start) = line.filter(|&start| start < at + 4096 || in_data) {
+    while let Some(start) = line.filter(|&start| start < at + CONTEXT || in_data) {
         let key = text.run(start, UNLIMITED, is_blank);
         let end = text.line_end(key);
         let colon = text.run(key, 256, is_dotted);

@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use super::Scan;
 use super::bytes::{Bytes, is_blank, is_break, is_dotted, is_quote};
 use super::place::password;
 use super::table::{PROGRAMS, Sense, Takes};
 use super::value::{self, Footing};
+use super::{MARK, Scan};
 
 const MOST_WORDS: usize = 48;
 const LONGEST_WORD: usize = 1024;
@@ -48,7 +48,7 @@ fn take(scan: &mut Scan, program: &str, takes: Takes, words: &[Range<usize>]) {
     match takes {
         Takes::Flag(flag) | Takes::Joined(flag) | Takes::Pair(flag, _) => {
             for (index, word) in words.iter().enumerate() {
-                let Some(rest) = text[word.clone()].strip_prefix(flag.as_bytes()) else { continue };
+                let Some(rest) = after_flag(&text[word.clone()], flag, takes) else { continue };
                 let found = match (rest, takes) {
                     ([], Takes::Joined(_)) => None,
                     ([], _) => {
@@ -64,7 +64,9 @@ fn take(scan: &mut Scan, program: &str, takes: Takes, words: &[Range<usize>]) {
                     _ if flag.starts_with("--") => None,
                     _ => Some(word.start + flag.len()..word.end),
                 };
-                let found = found.map(|range| unquoted(text, range));
+                let found = found
+                    .filter(|it| !it.is_empty() && !is_ports(&text[it.clone()]))
+                    .map(|range| unquoted(text, range));
                 match (found, takes) {
                     (Some(pair), Takes::Pair(_, separator)) => take_pair(scan, pair, separator),
                     (Some(range), _) => drop(password(scan, range)),
@@ -88,6 +90,18 @@ fn take(scan: &mut Scan, program: &str, takes: Takes, words: &[Range<usize>]) {
     }
 }
 
+/// What follows `flag` in `word`. A flag that takes a pair may end a cluster, as in `-fsSLu`.
+fn after_flag<'a>(word: &'a [u8], flag: &str, takes: Takes) -> Option<&'a [u8]> {
+    let ends_cluster = matches!((takes, flag.as_bytes(), word), (Takes::Pair(..), [b'-', letter], [b'-', others @ .., last])
+        if last == letter && others.iter().all(u8::is_ascii_alphabetic));
+    if ends_cluster { Some(b"") } else { word.strip_prefix(flag.as_bytes()) }
+}
+
+/// `-p 3306:3306` belongs to `docker run`, whose container is named after the program.
+fn is_ports(word: &[u8]) -> bool {
+    word.contains(&b':') && word.iter().all(|byte| byte.is_ascii_digit() || b":.".contains(byte))
+}
+
 /// A sentence can name a program too, so an operand must look like a password.
 fn take_operand(scan: &mut Scan, operand: Option<Range<usize>>) {
     let text = scan.text;
@@ -102,7 +116,8 @@ fn take_operand(scan: &mut Scan, operand: Option<Range<usize>>) {
 /// Removes what follows the separator. With nothing there, the user is an API key.
 fn take_pair(scan: &mut Scan, pair: Range<usize>, separator: u8) {
     let text = scan.text;
-    let Some(offset) = memchr::memchr(separator, &text[pair.clone()]) else { return };
+    let offset = memchr::memchr(separator, &text[pair.clone()]);
+    let Some(offset) = offset.filter(|_| !text.has(pair.start, MARK)) else { return };
     let user = pair.start..pair.start + offset;
     if separator == b':' && value::is_secret(&text[user.clone()], Sense::Hint, Footing::Literal) {
         scan.remove(user.clone(), "token");

@@ -39,7 +39,9 @@ fn is_login(text: &[u8], start: usize, sign: usize, end: usize) -> bool {
     let is_ssh = ["ssh ", "sftp ", "mosh ", "ssh-copy-id "].iter().any(|it| line.mentions(it));
     let after = text.byte(end + 1);
     &text[start..sign] == b"git"
-        || authority.is_some_and(|rest| !rest.contains(&b'/') && text.byte(end) != b':')
+        || authority.is_some_and(|rest| {
+            !rest.contains(&b'/') && (text.byte(end) != b':' || after.is_ascii_digit())
+        })
         || authority.is_some_and(|rest| !rest.contains(&b'/') && rest.contains(&b':'))
         || (text.byte(end) == b':' && (b"/~".contains(&after) || line.mentions("scp ")))
         || (is_ssh && !line.mentions(" -C ") && !line.mentions("key "))

@@ -46,24 +46,42 @@ pub fn redact(text: &str) -> Cow<'_, str> {
 /// Only the parts that are kept are scanned, each with whole lines and enough around it to know
 /// every secret that reaches into it. So a long output costs no more than a short one.
 pub fn excerpt(text: &str, limit: usize) -> String {
-    const GAP: &str = "\n…\n";
+    excerpt_with(text, limit, None)
+}
+
+/// Like [`excerpt`], but what follows the position `also` is kept too.
+pub fn excerpt_with(text: &str, limit: usize, also: Option<usize>) -> String {
     if text.len() <= limit {
         return redact(text).into_owned();
     }
-    let head = 0..text.floor_char_boundary(limit / 2);
-    let tail = text.ceil_char_boundary(text.len() - limit / 2)..text.len();
-    let (text, mut clean) = (text.as_bytes(), Vec::with_capacity(limit + GAP.len()));
-    let (first, last) = (surroundings(text, &head), surroundings(text, &tail));
-    if first.end >= last.start {
-        let spans = find(text);
-        replace(text, head, &spans, &mut clean);
-        clean.extend_from_slice(GAP.as_bytes());
-        replace(text, tail, &spans, &mut clean);
-    } else {
-        replace(text, head, &find(&text[first]), &mut clean);
-        clean.extend_from_slice(GAP.as_bytes());
-        let (part, text) = (tail.start - last.start..last.len(), &text[last]);
-        replace(text, part, &find(text), &mut clean);
+    let (half, third) = (limit / 2, limit / 3);
+    let parts = match also.filter(|at| (third..text.len() - half).contains(at)) {
+        Some(at) => {
+            vec![0..third, at..(at + third).min(text.len() - third), text.len() - third..text.len()]
+        }
+        None => vec![0..half, text.len() - half..text.len()],
+    };
+    let whole_characters = |part: Range<usize>| {
+        text.floor_char_boundary(part.start)..text.floor_char_boundary(part.end)
+    };
+    let bytes = text.as_bytes();
+    let mut clean = Vec::with_capacity(limit + 64);
+    let (mut scanned, mut spans) = (0..0, Vec::new());
+    for part in parts.into_iter().map(whole_characters) {
+        let needed = surroundings(bytes, &part);
+        if needed.start < scanned.start || needed.end > scanned.end {
+            spans = find(&bytes[needed.clone()]);
+            scanned = needed;
+        }
+        if part.start > 0 {
+            clean.extend_from_slice("\n…\n".as_bytes());
+        }
+        replace(
+            &bytes[scanned.clone()],
+            part.start - scanned.start..part.end - scanned.start,
+            &spans,
+            &mut clean,
+        );
     }
     into_text(clean)
 }

@@ -36,6 +36,12 @@ pub fn read(scan: &mut Scan, at: usize) -> Option<usize> {
         Place::Piped => piped(scan, at, past),
         Place::Pgpass => pgpass(scan, at),
         Place::Pem => block::pem(scan, past),
+        Place::WebKey => block::web_key(scan, at),
+        Place::Query => {
+            let range = value::trimmed(text, past..value::bare_end(text, past, 2048, b"&#"));
+            let is_secret = value::is_secret(&text[range.clone()], Sense::Hint, Footing::Literal);
+            Some(if is_secret { scan.remove(range, "token") } else { range.end })
+        }
         Place::Putty => block::putty(scan, past),
         Place::KubernetesSecret => block::kubernetes_secret(scan, past),
         Place::Jwt => shape::jwt(scan, at),

@@ -1,7 +1,7 @@
 //! Secrets known by their own look.
 
 use super::Scan;
-use super::bytes::{Bytes, UNLIMITED, is_dotted, is_word};
+use super::bytes::{Bytes, UNLIMITED, is_base64, is_dotted, is_word};
 use super::table::{SHAPES, Shape};
 use super::value::{self, JUDGED};
 
@@ -30,13 +30,26 @@ pub fn read(scan: &mut Scan, at: usize) -> Option<usize> {
             return None;
         }
         let end = text.run(start, UNLIMITED, shape.alphabet);
+        if shape.kind == "aws-key" {
+            secret_beside_id(scan, end);
+        }
         Some(scan.remove(at..text.run_back(end, 3, |it| it == b'.' || it == b','), shape.kind))
     })
 }
 
+/// AWS's secret key has no prefix, but follows its id in a CSV file, a URL or a call.
+fn secret_beside_id(scan: &mut Scan, id_end: usize) {
+    let text = scan.text;
+    let start = text.run(id_end, 6, |byte| b",:\"' \t\r\n".contains(&byte));
+    let end = text.run(start, 41, |byte| is_base64(byte) && byte != b'=');
+    if end - start == 40 && !value::is_words(&text[start..end]) {
+        scan.remove(start..end, "aws-key");
+    }
+}
+
 /// Whether a long stretch of Base64 ends with the `/` before `at`.
 fn is_image(text: &[u8], at: usize) -> bool {
-    text.before(at) == b'/' && at - text.run_back(at, 64, super::bytes::is_base64) == 64
+    text.before(at) == b'/' && at - text.run_back(at, 64, is_base64) == 64
 }
 
 /// Whether `body` goes on as a name would: `sk-learn-pipeline-for-text`.

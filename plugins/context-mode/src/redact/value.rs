@@ -104,7 +104,7 @@ pub fn is_placeholder(value: &[u8]) -> bool {
         (b'%', b'%') | (b'@', b'@') | (b'_', b'_') | (b'$', _) => is_variable(inside),
         (b'%' | b':' | b'@' | b'*' | b'&', _) => inside.len() < 3 || is_identifier(inside),
         (b'/', _) => is_words(inside) || !inside.iter().any(u8::is_ascii_uppercase),
-        (b'\\', _) => inside.byte(0) == b'$',
+        (b'\\', _) => b"$\\".contains(&inside.byte(0)),
         _ => false,
     };
     wrapped
@@ -115,6 +115,7 @@ pub fn is_placeholder(value: &[u8]) -> bool {
         || ["${", "{{", MARK].iter().any(|part| value.mentions(part))
         || is_filler(value)
         || is_file_name(value)
+        || is_version(value)
 }
 
 /// Whether `value` is `xxxxxxxx`, `your-key-here` or the like.
@@ -125,6 +126,11 @@ pub fn is_filler(value: &[u8]) -> bool {
         value.mentions(part) && (!part.starts_with(char::is_alphabetic) || is_words(value))
     };
     is_run || value.mentions("xxxxxx") || STAND_INS.iter().any(stands_in)
+}
+
+fn is_version(value: &[u8]) -> bool {
+    value.contains(&b'.')
+        && value.iter().all(|byte| byte.is_ascii_digit() || b".^~>=v".contains(byte))
 }
 
 fn is_file_name(value: &[u8]) -> bool {
@@ -169,7 +175,8 @@ pub fn is_words(value: &[u8]) -> bool {
                         0
                     }
                 }
-                1 | 2 => is_joined,
+                1 => usize::from(segment != part),
+                2 => is_joined,
                 3 if segment == part => 0,
                 _ => segment.windows(2).filter(is_rare).count(),
             };
@@ -228,10 +235,16 @@ pub fn is_secret(value: &[u8], sense: Sense, footing: Footing) -> bool {
     let has_space = value.contains(&b' ');
     let has_symbol = value.iter().any(|byte| b"!@#$%^&*+~".contains(byte));
     let words = is_words(value);
-    if has_space && words && (talks(value, PROSE) || talks(value, TALK)) {
+    let is_sentence = has_space && !has_symbol && !value.contains(&b';');
+    let first_word = value.split(|&byte| byte == b'-').next().unwrap_or_default();
+    let describes = footing == Footing::Loose && first_word.is_among(NOT_VALUES);
+    if words && (describes || is_sentence && (talks(value, PROSE) || talks(value, TALK))) {
         return false;
     }
     match (sense, footing) {
+        (Sense::Digits, _) => {
+            (4..=12).contains(&value.len()) && value.iter().all(u8::is_ascii_digit)
+        }
         (Sense::Hint, _) => value.len() >= 16 && has_letter && !words && !has_space,
         (Sense::Token, Footing::Loose) => value.len() >= 12 && has_letter && !words && !has_space,
         (Sense::Token, _) if has_space => false,
@@ -271,23 +284,36 @@ fn is_constant(value: &[u8]) -> bool {
 }
 
 fn is_variable(value: &[u8]) -> bool {
-    value.contains(&b'_') && value.iter().all(|&it| is_word(it)) && is_words(value)
+    // A digit at the end is how people finish a password: `myDog2` is one, and `utf8Text` is not.
+    let is_camel = value.byte(0).is_ascii_lowercase()
+        && value.iter().any(u8::is_ascii_uppercase)
+        && value.last().is_some_and(u8::is_ascii_lowercase)
+        && value.len() < 24;
+    (is_camel || value.contains(&b'_')) && value.iter().all(|&it| is_word(it)) && is_words(value)
 }
 
 /// `user.password` or `SecretStr`: the name of a field or a type.
 fn is_label(value: &[u8]) -> bool {
-    segments(value).last().is_some_and(|last| last.is_among(TALK))
+    let is_phrase = value.contains(&b'-') && !value.is_among("new-password current-password");
+    !is_phrase && segments(value).last().is_some_and(|last| last.is_among(TALK))
 }
 
 /// Whether a removed `value` looks real enough to warn about.
 pub fn is_credible(value: &[u8]) -> bool {
     let value = &value[..value.len().min(JUDGED)];
     let has = |class: fn(&u8) -> bool| value.iter().any(class);
+    // In a long random token the same letters turn up by chance, but hardly ever in one case.
+    let is_spelt = |word: &&str| {
+        let found = value.locate(0..value.len(), word).map(|at| &value[at + 1..at + word.len()]);
+        found.is_some_and(|rest| {
+            !rest.iter().any(u8::is_ascii_uppercase) || !rest.iter().any(u8::is_ascii_lowercase)
+        })
+    };
     let is_mixed = has(u8::is_ascii_digit)
         && has(u8::is_ascii_lowercase)
         && (has(u8::is_ascii_uppercase) || value.iter().any(|byte| b"!@#$%^&*".contains(byte)));
     value.len() >= 8
         && (is_mixed || !is_words(value))
         && value.past_any(0, &["$2", "$argon2", "pbkdf2_", "test"]).is_none()
-        && !SAMPLES.iter().any(|sample| value.mentions(sample))
+        && !SAMPLES.iter().any(is_spelt)
 }

@@ -80,8 +80,6 @@ pub struct Store<'a> {
     settings: &'a Settings,
     spool: Spool,
     is_ready: bool,
-    /// What the user must be told: that a damaged database was replaced.
-    pub notice: Option<String>,
 }
 
 impl<'a> Store<'a> {
@@ -94,7 +92,7 @@ impl<'a> Store<'a> {
         let path = settings.store_file(places);
         let spool = Spool::lock(&beside(&path, "-spool"))
             .map_err(|cause| Error::Unusable { path: path.clone(), cause: cause.into() })?;
-        let mut store = Self { path, settings, spool, is_ready: false, notice: None };
+        let mut store = Self { path, settings, spool, is_ready: false };
         store.check_header()?;
         Ok(store)
     }
@@ -212,11 +210,19 @@ impl<'a> Store<'a> {
         // There is none after a clean close.
         let _ = fs::rename(beside(&self.path, "-wal"), beside(&aside, "-wal"));
         self.is_ready = false;
-        self.notice = Some(format!(
-            "the context store was damaged ({why}). It is now {}, and a new one was started",
+        let notice = format!(
+            "openclaw-hooks: the context store was damaged ({why}). It is now {}, and a new one was started",
             aside.display()
-        ));
-        Ok(())
+        );
+        files::replace(&beside(&self.path, "-notice"), notice.as_bytes())
+            .map_err(|error| self.unusable(error))
+    }
+
+    /// What the user has yet to be told. It waits in a file, since not every event can show it.
+    pub fn take_notice(&self) -> Option<String> {
+        let path = beside(&self.path, "-notice");
+        let notice = files::read_text(&path, 64 << 10).ok()?;
+        fs::remove_file(path).ok().map(|()| notice)
     }
 
     /// Rewrites every file, so that nothing deleted is left in the index, a free page or the WAL.

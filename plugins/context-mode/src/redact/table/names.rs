@@ -5,6 +5,8 @@
 pub enum Sense {
     /// Often something else, so the value must be long and random.
     Hint,
+    /// A short number.
+    Digits,
     /// Made by a machine: the value is not made of words.
     Token,
     /// Chosen by a person: any value that is not a placeholder or code.
@@ -32,9 +34,11 @@ pub const NAMES: &[Name] = names! {
         "密码" "密碼" "口令" "パスワード" "パスフレーズ" "暗証番号" "비밀번호" "пароль" "Пароль";
     "password" Password joins = false: "requirepass" "masterauth" "storepass" "keypass" "srcstorepass"
         "deststorepass" "sshpass" "dbpass" "pgpass" "rootpw" "bindpw" "dbpwd" "pwd" "psk" "senha" "pass" "_pw";
+    "password" Digits joins = false: "pincode" "pin" "cvv" "cvc" "otp" "验证码";
+    "key" Token joins = false: "secret key" "private key" "app key";
     "secret" Password joins = true: "secrets" "secret";
     "token" Token joins = true: "token" "令牌" "トークン";
-    "token" Token joins = false: "bearer" "jwt" "pat" "otp" "totp";
+    "token" Token joins = false: "bearer" "jwt" "pat" "totp";
     "key" Token joins = true: "apikey" "api key" "accesskey" "access key" "secretkey" "privatekey" "privkey"
         "authkey" "appkey" "license key" "密钥" "密鑰" "秘钥" "私钥" "金鑰" "秘密鍵" "シークレット"
         "APIキー" "アクセスキー";

@@ -22,6 +22,9 @@ pub enum Place {
     Pgpass,
     Pem,
     Putty,
+    WebKey,
+    /// A parameter that is a credential in a URL, and ordinary elsewhere.
+    Query,
     KubernetesSecret,
     Jwt,
     Telegram,
@@ -58,6 +61,8 @@ pub const PLACES: &[Marker] = places! {
     Pem: "BEGIN ";
     Putty: "Private-Lines:";
     KubernetesSecret: "kind: Secret";
+    WebKey: "\"kty\"";
+    Query: "?code=" "&code=" "?sid=" "&sid=" "?ticket=" "&ticket=" "?session=" "&session=";
     Jwt: "eyJ";
     Telegram: ":AA";
     AzureSecret: "7Q~" "8Q~";

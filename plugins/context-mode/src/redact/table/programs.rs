@@ -46,7 +46,7 @@ pub const PROGRAMS: &[Program] = programs! {
     "ldapsearch" | "ldapadd" | "ldapmodify" | "ldapdelete" | "ldapwhoami" after "": [Flag("-w")];
     "ldappasswd" | "slappasswd" after "": [Flag("-w"), Flag("-s"), Flag("-a")];
     "curl" after "": [Pair("-u", b':'), Pair("--user", b':'), Pair("-U", b':'), Pair("--proxy-user", b':'),
-        Pair("-su", b':'), Pair("-sSu", b':'), Pair("--cert", b':'), Pair("-b", b'='), Pair("--cookie", b'=')];
+        Pair("--cert", b':'), Pair("-b", b'='), Pair("--cookie", b'=')];
     "http " | "https " | "xh " after "": [Pair("-a", b':'), Pair("--auth", b':')];
     "etcdctl" after "": [Pair("--user", b':')];
     "skopeo" | "podman" | "buildah" after "": [Pair("--creds", b':')];
@@ -55,7 +55,7 @@ pub const PROGRAMS: &[Program] = programs! {
     "xfreerdp" after "": [Joined("/p:")];
     "signtool" after "": [Flag("/p")];
     "plink" | "pscp" | "putty" after "": [Flag("-pw")];
-    "openssl" after "": [Flag("-k"), Flag("-K"), Flag("-hmac")];
+    "openssl" after "": [Flag("-k"), Flag("-K"), Flag("-hmac"), Joined("pass:")];
     "ssh-keygen" after "": [Flag("-N"), Flag("-P")];
     "snmpwalk" | "snmpget" | "snmpset" | "snmpbulkwalk" after "": [Flag("-c"), Flag("-A"), Flag("-X")];
     "security" after "add-generic-password add-internet-password": [Flag("-w")];
@@ -72,6 +72,7 @@ pub const PROGRAMS: &[Program] = programs! {
     "rabbitmqctl" after "add_user change_password authenticate_user": [Operand(2)];
     "vault" | "cargo" after "login": [Operand(1)];
     "mc " after "set": [Operand(4)];
+    "net use" after "": [Operand(2), Operand(3)];
     "net user" after "": [Operand(2)];
     "ConvertTo-SecureString" after "": [Operand(1)];
 };

@@ -10,7 +10,7 @@ pub const SECRET_KEYS: &str = "api secret private priv access account auth app a
 pub const PUBLIC_BEFORE: &str = "public pub publishable cache primary foreign sort partition row \
     idempotency object page next prev previous continuation pagination cursor sync cancel \
     cancellation max min num total is has use no ask show hide host site lookup dedup \
-    eos bos pad unk sep cls mask existing";
+    recv list edit delete eos bos pad unk sep cls mask existing";
 
 /// After a secret's word, these name a fact about it.
 pub const PUBLIC_AFTER: &str = "id ids name names file files path dir url uri endpoint type kind \
@@ -18,7 +18,7 @@ pub const PUBLIC_AFTER: &str = "id ids name names file files path dir url uri en
     header prefix suffix field label placeholder hint prompt policy regex pattern format method mode \
     algorithm alg version ref arn env var command cmd helper provider store source stdin fd enabled \
     required error message fingerprint digest sha sha256 checksum index usage budget address \
-    authentication rate strength selector ring vault manager scope scopes issuer audience user username";
+    sock socket authentication rate strength selector ring vault manager scope scopes issuer audience user username";
 
 /// After a secret's word, these change nothing.
 pub const NEUTRAL_AFTER: &str = "value val base b hex raw plain plaintext text str string data \

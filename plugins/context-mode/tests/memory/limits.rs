@@ -1,0 +1,77 @@
+//! Clean-up by count, age and size, and a drain that is cut short.
+
+use std::fs;
+
+use context_mode::{Action, Scope};
+use hookify_engine::event::{Host, StartSource};
+
+use crate::chat::Chat;
+
+#[test]
+fn only_the_newest_sessions_and_snapshots_are_kept() {
+    let mut first = Chat::new(Host::ClaudeCode);
+    (first.settings.max_memory_snapshots, first.settings.max_context_snapshots) = (3, 2);
+    for name in ["alpha", "beta", "gamma", "delta"] {
+        let chat = first.other(name);
+        chat.prompt(name);
+        assert!(chat.compact().contains(name));
+        first.other(&format!("idle after {name}")).start(StartSource::Startup);
+    }
+    let stats = first.stats();
+    assert_eq!((stats.sessions, stats.events, stats.snapshots), (3, 3, 2));
+    assert_eq!((first.search("alpha").len(), first.search("beta").len()), (0, 1));
+}
+
+#[test]
+fn nothing_outlives_the_retention() {
+    let chat = Chat::new(Host::ClaudeCode);
+    chat.prompt("Never mention the aardvark");
+    chat.compact();
+    let db = rusqlite::Connection::open(chat.settings.store_file(&chat.places())).unwrap();
+    for table in ["events", "notes", "snapshots"] {
+        db.execute(&format!("UPDATE {table} SET time = time - 8 * 86400 * 1000000"), []).unwrap();
+    }
+    drop(db);
+    chat.prompt("Something new to work on today");
+    let stats = chat.stats();
+    assert_eq!((stats.events, stats.snapshots), (1, 0));
+    assert!(chat.search("aardvark").is_empty() && !chat.compact().contains("aardvark"));
+}
+
+#[test]
+fn the_files_stay_under_the_cap_and_prompts_go_last() {
+    let mut chat = Chat::new(Host::ClaudeCode);
+    chat.settings.max_store_bytes = 1 << 20;
+    chat.prompt("the opening request");
+    for n in 0..600_u64 {
+        let output: Vec<_> =
+            (0..500).map(|word| format!("w{}", (n * 500 + word) * 7919 % 1_000_003)).collect();
+        chat.run(&format!("step{n}"), &output.join(" "), 0);
+        let bytes: u64 = chat
+            .settings
+            .store_files(&chat.places())
+            .iter()
+            .flat_map(fs::metadata)
+            .map(|it| it.len())
+            .sum();
+        assert!(bytes <= 1 << 20, "{bytes} bytes after {n} events");
+    }
+    assert_eq!(["step0", "step599", "opening"].map(|query| chat.search(query).len()), [0, 1, 1]);
+}
+
+#[test]
+fn a_crash_around_a_drain_neither_repeats_nor_loses_an_event() {
+    let chat = Chat::new(Host::ClaudeCode);
+    chat.prompt("one");
+    chat.prompt("two");
+    let files = chat.settings.store_files(&chat.places());
+    let spool = files.iter().find(|file| file.to_string_lossy().ends_with("-spool")).unwrap();
+    let undrained = fs::read(spool).unwrap();
+    assert_eq!(chat.stats().events, 2);
+    // The drain was committed but the spool not emptied, and then a write was torn.
+    fs::write(spool, [&undrained, &undrained[..40]].concat()).unwrap();
+    chat.prompt("three");
+    let history = chat.memory().history(&chat.settings, Scope::Everything, 10).unwrap();
+    let prompts: Vec<_> = history.into_iter().map(|it| it.action).collect();
+    assert_eq!(prompts, ["three", "two", "one"].map(|text| Action::Prompt(text.into())));
+}
