@@ -4,9 +4,8 @@ import { execFileSync } from "node:child_process";
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { setTimeout as sleep } from "node:timers/promises";
 import { count } from "./every-host.js";
-import { ClaudeCode, Codex, Home, OpenClaw } from "./harness/index.js";
+import { ClaudeCode, Codex, eventually, Home, OpenClaw } from "./harness/index.js";
 
 const SETTINGS = "~/.openclaw-hooks.config.yaml";
 const ugly = (name) => `export  const ${name}:number='text'`;
@@ -16,6 +15,10 @@ const error = (name) => `${name}.ts:1: Type 'string' is not assignable to type '
 /** With a long pause, only the end of a turn starts a check. */
 function configure(home, quietMilliseconds, more = {}) {
   home.write(SETTINGS, { qualityHooks: { formatter: { timeoutSeconds: 25 }, gate: { quietMilliseconds } }, ...more });
+}
+
+function isChecking(home) {
+  return execFileSync("ps", ["-axww", "-o", "args="], { encoding: "utf8" }).includes(`run-checks ${home.project}`);
 }
 
 async function start(t, name, Host) {
@@ -35,18 +38,14 @@ async function start(t, name, Host) {
 async function checkQuality(t, home, host, { shell, write, canSendBack }) {
   await t.test("a file ends up formatted, and its type error is in the model's request", async () => {
     configure(home, 0);
-    let mended;
-    const workOn = (n) => async (turn) => {
-      if (mended) return { text: "done" };
-      if (!turn.requests.at(-1).includes(error("first"))) return sleep(500, shell(`echo waiting ${n}`));
-      mended = home.read("first.ts");
-      return shell("echo 'export {};' > first.ts");
+    const whenChecked = async () => {
+      await eventually(() => !isChecking(home), "the checks", 120_000);
+      assert.equal(home.read("first.ts"), tidy("first"));
+      return shell("echo next");
     };
-    const turn = await host.turn("go", [
-      write("first.ts", ugly("first")),
-      ...Array.from({ length: 60 }, (_, n) => workOn(n)),
-    ]);
-    assert.equal(mended, tidy("first"));
+    const mend = shell("echo 'export {};' > first.ts");
+    const turn = await host.turn("go", [write("first.ts", ugly("first")), whenChecked, mend]);
+    assert(turn.requests[2].includes(error("first")));
     assert.match(turn.requests[1], /Formatted: first\.ts \(prettier\)/);
     assert.equal(count(turn.last, error("first")), 1);
     assert.doesNotMatch(turn.last, /old\.ts:|before you finish/);

@@ -196,7 +196,14 @@ fn a_program_that_git_tracks_or_an_agent_wrote_waits_for_trust() {
 
 #[test]
 fn a_prettier_config_waits_for_trust_only_if_it_loads_code() {
+    let padded = format!("{}{}", " ".repeat(5 << 20), r#"{ "prettier": "./x.js" }"#);
+    let (deep_list, deep_table) = ("[".repeat(200_000), format!("a = {}", "[".repeat(200_000)));
     for (path, config, waits) in [
+        (".prettierrc.json", &*padded, true),
+        (".prettierrc.json", &deep_list, true),
+        (".prettierrc.toml", &deep_table, true),
+        (".prettierrc", &deep_list, true),
+        (".prettierrc", "# nothing yet\n", false),
         (".prettierrc", "\u{feff}semi: false\r\nplugins: []\r\n", false),
         (".prettierrc", "", false),
         (
@@ -219,9 +226,9 @@ fn a_prettier_config_waits_for_trust_only_if_it_loads_code() {
         script(&scratch, "node_modules/.bin/prettier", UPPER);
         scratch.write(&format!("app/{path}"), config);
         let write = || (Agent::new(&scratch).write("app/a.js", "abc"), scratch.read("app/a.js")).1;
-        assert_eq!(write() == "abc", waits, "{config}");
+        assert_eq!(write() == "abc", waits, "{path}: {config:.80}");
         trust(&scratch);
-        assert_eq!(write(), "ABC", "{config}");
+        assert_eq!(write(), "ABC", "{path}: {config:.80}");
     }
 }
 

@@ -111,6 +111,31 @@ fn what_a_person_broke_between_turns_is_not_the_agents() {
 }
 
 #[test]
+fn checking_the_earlier_state_leaves_the_projects_files_and_caches_alone() {
+    let builds = "for to in out.log target/log .git/log; do cat a.txt >$to; done 2>/dev/null";
+    let scratch = checking_with(&format!("{builds}\n{LINT}"), json!({}));
+    let agent = Agent::new(&scratch);
+    for path in ["a.txt", "out.log", "target/CACHEDIR.TAG"] {
+        scratch.write(path, "earlier\n");
+    }
+    agent.write("a.txt", "error new\n");
+    assert_eq!((agent.stop().errors().len(), runs(&scratch)), (1, 2));
+    ["out.log", "target/log", ".git/log"]
+        .iter()
+        .for_each(|path| assert_eq!(scratch.read(path), "error new\n"));
+}
+
+#[test]
+fn a_checker_that_fails_in_the_copy_reports_only_new_lines() {
+    let needs_git = "[ -e .git/HEAD ] || { echo 'not a repository'; exit 1; }";
+    let scratch = checking_with(&format!("{needs_git}\n{LINT}"), json!({}));
+    let agent = Agent::new(&scratch);
+    ["a.txt", "b.txt"].iter().for_each(|path| drop(scratch.write(path, "error old\n")));
+    agent.write("a.txt", "error new\nerror old\n");
+    assert_eq!(agent.stop().errors(), ["a.txt:1: error new [lint]"]);
+}
+
+#[test]
 fn a_moved_file_keeps_its_old_findings() {
     let scratch = checking_with(LINT, json!({}));
     let agent = Agent::new(&scratch);

@@ -9,6 +9,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use hookify_engine::{child, files};
+use tempfile::NamedTempFile;
 
 use crate::audit::Record;
 use crate::tools::{self, Choice, Formatter, Site, Source};
@@ -160,7 +161,7 @@ fn is_generated(text: &str) -> bool {
 }
 
 /// A copy in the same folder and with the same ending, so that the same config applies to it.
-fn beside(file: &Path, bytes: &[u8]) -> io::Result<tempfile::NamedTempFile> {
+fn beside(file: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
     let name = file.file_name().unwrap_or_default().to_string_lossy();
     // Names have a limit too.
     let ending = format!("-{}", &name[name.ceil_char_boundary(name.len().saturating_sub(200))..]);
@@ -176,7 +177,8 @@ fn replace_unless_changed(file: &Path, before: &str, after: &str) -> io::Result<
     let Some(metadata) = fs::metadata(file).ok().filter(|it| !it.permissions().readonly()) else {
         return Ok(false);
     };
-    let draft = beside(file, after.as_bytes())?;
+    let mut draft = NamedTempFile::new_in(file.parent().unwrap_or(file))?;
+    draft.write_all(after.as_bytes())?;
     let _ = fchown(draft.as_file(), Some(metadata.uid()), Some(metadata.gid()));
     draft.as_file().set_permissions(metadata.permissions())?;
     // As late as can be, so that only a rename lies between looking and replacing.

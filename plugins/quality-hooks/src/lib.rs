@@ -108,6 +108,7 @@ impl Context<'_> {
         }
         // Before formatting, while the text is still what the call made it.
         let edits = gate.prepare(changes, outcome);
+        let queued = gate.queue(edits.clone());
         let paths =
             changes.iter().filter(|it| formatter.enabled && !it.is_deletion()).map(|it| &it.path);
         let paths: Vec<_> =
@@ -116,7 +117,8 @@ impl Context<'_> {
             When::AfterEdit => format::format(&paths, self, outcome),
             When::EndOfTurn => gate.defer_formatting(paths)?,
         }
-        gate.queue(edits)
+        // A run may have begun on the text as it was before formatting.
+        if outcome.reply.for_model.is_empty() { queued } else { gate.queue(edits) }
     }
 
     /// A line that fails may have written all the same. What it wrote is not formatted, since it

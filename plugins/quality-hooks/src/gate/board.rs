@@ -52,6 +52,8 @@ pub struct Mail {
     pub unformatted: Vec<PathBuf>,
     /// In this turn.
     pub was_sent_back: bool,
+    /// Its latest prompt, or else when this was made. A week later, all of this is dropped.
+    pub seen: Option<SystemTime>,
 }
 
 #[derive(Debug, Deserialize, Serialize)]
@@ -67,7 +69,7 @@ pub struct Open {
 
 impl Mail {
     fn is_empty(&self) -> bool {
-        let Self { open, notes, problems, unformatted, was_sent_back } = self;
+        let Self { open, notes, problems, unformatted, was_sent_back, .. } = self;
         open.is_empty()
             && notes.is_empty()
             && problems.is_empty()
@@ -107,7 +109,10 @@ impl Store {
         let _lock = lock::take(&self.path("board.lock"), LOCK_PATIENCE)?;
         let mut board = self.read().unwrap_or_default();
         let result = change(&mut board);
-        board.sessions.retain(|_, mail| !mail.is_empty());
+        let now = SystemTime::now();
+        board
+            .sessions
+            .retain(|_, mail| !mail.is_empty() && *mail.seen.get_or_insert(now) + LIFETIME > now);
         files::replace(&self.path("board.json"), &serde_json::to_vec(&board)?)?;
         Ok(result)
     }

@@ -1,6 +1,6 @@
 //! One checker in one folder: running it, and telling its new findings from the old.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
@@ -11,12 +11,11 @@ use serde::{Deserialize, Serialize};
 
 use super::board::{Edit, MAX_STATE_BYTES, Store};
 use super::finding::{self, Finding, Mark};
-use super::shadow::{Plan, Shadow};
+use super::shadow::{Originals, Plan, Shadow};
 use crate::tools::{self, Checker, Choice, Diagnostic, Run, Site, Source};
 
+const MOST_COPIES: usize = 2;
 const MOST_OLD: usize = 200_000;
-
-pub type Originals = BTreeMap<PathBuf, Option<Vec<u8>>>;
 
 pub struct Check<'a> {
     pub choice: Choice<'a, Checker>,
@@ -67,7 +66,7 @@ impl Check<'_> {
         program: &Path,
         turn: u64,
         open: &[Mark],
-        originals: impl FnOnce() -> Originals,
+        originals: impl Fn() -> Originals,
     ) -> io::Result<Vec<Finding>> {
         let path = self.store.path(&format!("baseline-{}.json", id_of(&self.choice)));
         let stored = files::read(&path, MAX_STATE_BYTES).unwrap_or_default();
@@ -85,10 +84,11 @@ impl Check<'_> {
         let known: Vec<_> = baseline.old.iter().chain(open).collect();
         let unexplained = finding::beyond(&now, &known);
         if !unexplained.is_empty() && !units.iter().all(|unit| baseline.complete.contains(unit)) {
-            let originals = originals();
-            let earlier = self
-                .findings_before(&originals, program)
-                .unwrap_or_else(|_| guess_old(&unexplained, &originals));
+            let has_places = |findings: &[Finding]| findings.iter().any(|it| it.line > 0);
+            // A command that fails without naming a place has most likely not liked the copy.
+            let ran_alike = |it: &Vec<_>| it.is_empty() || has_places(it) || !has_places(&now);
+            let earlier = self.findings_before(&originals, program).ok().filter(ran_alike);
+            let earlier = earlier.unwrap_or_else(|| guess_old(&unexplained, &originals()));
             let more: Vec<_> =
                 finding::beyond(&earlier, &known).into_iter().map(|it| it.mark.clone()).collect();
             baseline.old.extend(more);
@@ -112,19 +112,38 @@ impl Check<'_> {
             .collect())
     }
 
-    fn findings_before(&self, originals: &Originals, program: &Path) -> io::Result<Vec<Finding>> {
-        let existed = |file: &Path| originals.get(file).is_none_or(Option::is_some);
-        if self.takes_files() && !self.files().any(existed) {
-            return Ok(Vec::new());
-        }
+    fn findings_before(
+        &self,
+        originals: impl Fn() -> Originals,
+        program: &Path,
+    ) -> io::Result<Vec<Finding>> {
         let is_source = |path: &Path| match self.choice.source {
             Source::Known(tool) => tool.reads(path),
-            Source::Custom(custom) => custom.concerns(path, &self.site.root),
+            // It may write to any file, which a link would pass on.
+            Source::Custom(_) => true,
         };
         let whole = (!self.takes_files()).then_some(&*self.choice.folder);
-        let plan = Plan { root: &self.site.root, originals, whole, is_source: &is_source };
-        let shadow = Shadow::build(self.store.path("shadow"), &plan)?;
-        self.findings_in(shadow.root(), program)
+        for _ in 0..MOST_COPIES {
+            let undone = originals();
+            let existed = |file: &Path| undone.get(file).is_none_or(Option::is_some);
+            if self.takes_files() && !self.files().any(existed) {
+                return Ok(Vec::new());
+            }
+            let plan =
+                Plan { root: &self.site.root, originals: &undone, whole, is_source: &is_source };
+            let shadow = Shadow::build(self.store.path("shadow"), &plan)?;
+            let findings = self.findings_in(shadow.root(), program)?;
+            // An edit that got into the copy would make its findings pass for old.
+            let is_in_copy = |file: &PathBuf| {
+                let copy = file.strip_prefix(&self.site.root).map(|it| shadow.root().join(it));
+                copy.is_ok_and(|copy| finding::line_sums(&copy) == finding::line_sums(file))
+            };
+            let mut later = originals().into_keys().filter(|file| !undone.contains_key(file));
+            if whole.is_none() || !later.any(|file| is_in_copy(&file)) {
+                return Ok(findings);
+            }
+        }
+        Err(io::Error::other("the project kept changing"))
     }
 
     fn files(&self) -> impl Iterator<Item = &Path> {

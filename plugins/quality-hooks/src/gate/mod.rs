@@ -8,9 +8,10 @@ mod shadow;
 mod worker;
 
 use std::cell::OnceCell;
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
-use std::{io, mem, thread};
+use std::{fs, io, mem, thread};
 
 use hookify_engine::change::{FileChange, Shape};
 use hookify_engine::event::Stop;
@@ -82,7 +83,7 @@ impl<'a> Gate<'a> {
     /// The changes that some checker will look at.
     pub fn prepare(&self, changes: &[FileChange], outcome: &mut Outcome) -> Vec<Edit> {
         let Context { event, settings, places, .. } = self.context;
-        let mut verdicts = std::collections::HashMap::new();
+        let mut verdicts = HashMap::new();
         let mut edits = Vec::new();
         for change in changes.iter().filter(|it| self.may_check(&it.path)) {
             let Some(site) = Site::of(&change.path, &event.project) else { continue };
@@ -96,7 +97,7 @@ impl<'a> Gate<'a> {
             let moved_from = change.moved_from.as_deref().map(tools::real);
             let original = self.store().original(moved_from.as_ref().unwrap_or(&site.file));
             if !is_checked {
-                let _ = std::fs::remove_file(original);
+                let _ = fs::remove_file(original);
                 continue;
             }
             if !original.exists()
@@ -147,7 +148,8 @@ impl<'a> Gate<'a> {
         }
         self.store().update(|board| {
             board.turn += 1;
-            board.sessions.entry(self.session()).or_default().was_sent_back = false;
+            let mail = board.sessions.entry(self.session()).or_default();
+            (mail.was_sent_back, mail.seen) = (false, None);
             // A call that was refused leaves its copy behind.
             if board.pending.is_empty() {
                 self.store().drop_originals();
@@ -211,6 +213,9 @@ impl<'a> Gate<'a> {
             self.store().drop_originals();
             return Ok(());
         };
+        if board.pending.is_empty() {
+            self.store().drop_originals();
+        }
         let session = self.session();
         // A shell command may have mended them since, and a stop on an old result would be false.
         let errors = board

@@ -12,8 +12,9 @@ use hookify_engine::places::Places;
 use hookify_engine::{Redactor, files};
 
 use super::board::{Board, Edit, Open, Store};
-use super::check::{Check, Originals, id_of};
+use super::check::{Check, id_of};
 use super::finding::{self, Finding, MAX_SOURCE_BYTES};
+use super::shadow::Originals;
 use crate::tools::{self, Site};
 
 /// The hidden command that the executable runs [`work`] for, with the project and the state folder.

@@ -25,7 +25,7 @@ pub fn matching<'a, Job: 'static>(
 }
 
 impl CustomCommand {
-    pub(crate) fn concerns(&self, file: &Path, root: &Path) -> bool {
+    fn concerns(&self, file: &Path, root: &Path) -> bool {
         let inside = file.strip_prefix(root).unwrap_or(file).to_string_lossy();
         let mut globs = self.files.iter().flat_map(|glob| Glob::new(glob.trim_start_matches("./")));
         globs.any(|glob| glob.is_match(&inside))

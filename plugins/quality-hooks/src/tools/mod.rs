@@ -19,7 +19,7 @@ use hookify_engine::child::Finished;
 pub use self::consent::note_written;
 pub use self::custom::misplaces_file;
 pub use self::output::{Diagnostic, complaint};
-pub use self::site::{Site, is_foreign, real};
+pub use self::site::{Site, is_cache, is_foreign, real};
 pub use self::survey::{Found, Survey, survey};
 use self::table::{CHECKERS, FORMATTERS, Tool};
 pub use self::table::{Checker, Formatter, Run};
@@ -113,10 +113,8 @@ impl Choice<'_, Checker> {
         match (&self.source, done.status.code()) {
             (_, None) => Err(io::Error::other(done.status.to_string())),
             _ if !has_failed => Ok(found),
-            // What it found may be only what the reader leaves out.
-            (Source::Known(tool), _) if tool.name == "tsc" && stdout.contains("error TS") => {
-                Ok(found)
-            }
+            // All that tsc found may be of the kinds that its reader leaves out.
+            (Source::Known(_), _) if stdout.contains("error TS") => Ok(found),
             (Source::Known(_), _) | (_, Some(126 | 127)) => Err(io::Error::other(complaint(done))),
             // A command of the user's own need not name places.
             _ => Ok(vec![Diagnostic {

@@ -8,7 +8,7 @@ use hookify_engine::places::absolute;
 use serde_json::{Value, json};
 
 use super::consent::Code;
-use super::site::{Site, data, extension, present, text};
+use super::site::{Site, data, extension, is_opaque, present, text};
 use super::table::{Run, with_file};
 use super::words;
 
@@ -51,12 +51,12 @@ impl Configured {
     }
 
     /// The tools look beyond the checkout too.
-    fn files_above(&self, site: &Site) -> impl Iterator<Item = Vec<PathBuf>> {
-        site.file
-            .ancestors()
-            .skip(1)
-            .map(|folder| self.files_in(folder))
-            .filter(|it| !it.is_empty())
+    fn files_above(&self, site: &Site) -> Vec<PathBuf> {
+        let in_folder = |folder| {
+            let unknown = present(folder, &PACKAGE_FILES).filter(|path| is_opaque(path));
+            unknown.chain(self.files_in(folder))
+        };
+        site.file.ancestors().skip(1).flat_map(in_folder).collect()
     }
 }
 
@@ -114,10 +114,10 @@ pub fn prettier_code(site: &Site) -> Vec<Code> {
         // A string names a module that holds the config.
         let is_options = config.is_object() && !loads_modules(config);
         !SCRIPT_EXTENSIONS.contains(&&*extension(path).to_lowercase())
-            && (is_options || text(path).trim().is_empty())
+            && (is_options || config.is_null() && !is_opaque(path))
     };
     // An empty config does not end prettier's search.
-    let configs = PRETTIER.files_above(site).flatten();
+    let configs = PRETTIER.files_above(site).into_iter();
     with_imports(configs.filter(|path| !is_plain(path)).collect())
 }
 
@@ -140,7 +140,7 @@ pub fn eslint_home(site: &Site) -> Option<PathBuf> {
 
 /// Even a config in JSON names parsers and plugins.
 pub fn eslint_code(site: &Site) -> Vec<Code> {
-    with_imports(ESLINT.files_above(site).flatten().collect())
+    with_imports(ESLINT.files_above(site))
 }
 
 /// These configs, and the files that they name by a relative path, and so on.
@@ -148,7 +148,7 @@ fn with_imports(mut paths: Vec<PathBuf>) -> Vec<Code> {
     let mut code = Vec::new();
     while let Some(path) = paths.get(code.len()).filter(|_| code.len() < MOST_IMPORTS).cloned() {
         // A new dependency or script is no reason to ask again.
-        let (content, digest) = if is_package_file(&path) {
+        let (content, digest) = if is_package_file(&path) && !is_opaque(&path) {
             let package = data(&path);
             let content = json!([package[PRETTIER.key], package[ESLINT.key]]).to_string();
             (content.clone(), Code::with_content(&path, content))

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use walkdir::WalkDir;
 
 use super::consent::Code;
-use super::site::{Site, data, extension, present, real, text};
+use super::site::{Site, data, extension, is_opaque, present, real, text};
 use super::table::Run;
 use super::words;
 
@@ -103,6 +103,9 @@ pub fn toolchain_code(site: &Site) -> Vec<Code> {
     let found = site.file.ancestors().flat_map(|folder| present(folder, &names));
     let names_a_path = |path: &PathBuf| {
         let text = text(path);
+        if text.is_empty() {
+            return is_opaque(path);
+        }
         let toolchain = toml::from_str::<Value>(&text).map(|it| it["toolchain"].clone());
         toolchain.map_or(text.contains('/'), |it| {
             it.get("path").is_some() || it["channel"].to_string().contains('/')
@@ -157,7 +160,7 @@ pub fn cargo_code(site: &Site) -> Vec<Code> {
         if *build != false {
             code.extend(with_modules(&absolute(&package, build.as_str().unwrap_or("build.rs"))));
         }
-        if manifest.is_null() && package.join(MANIFEST).exists() {
+        if is_opaque(&package.join(MANIFEST)) {
             foreign.insert(text(&package.join(MANIFEST)));
         }
         for (name, dependency, is_for_build) in dependencies(&manifest) {

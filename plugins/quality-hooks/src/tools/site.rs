@@ -78,8 +78,12 @@ pub fn is_install(name: &Path) -> bool {
 /// Whether a folder holds installed packages, build output or another checkout.
 pub fn is_foreign(folder: &Path) -> bool {
     let name = folder.file_name().unwrap_or_default();
-    let holds = |name| folder.join(name).exists();
-    name == ".git" || is_install(name.as_ref()) || holds(".git") || holds("CACHEDIR.TAG")
+    name == ".git" || is_install(name.as_ref()) || folder.join(".git").exists() || is_cache(folder)
+}
+
+/// Some tools tag a virtual environment as a cache too.
+pub fn is_cache(folder: &Path) -> bool {
+    folder.join("CACHEDIR.TAG").exists() && !folder.join("pyvenv.cfg").exists()
 }
 
 /// The path without symlinks, as far as it exists.
@@ -103,11 +107,20 @@ pub fn text(path: &Path) -> String {
     String::from_utf8_lossy(&files::read(path, MAX_CONFIG_BYTES).unwrap_or_default()).into_owned()
 }
 
+/// Whether a file has content that [`data`] cannot read, and a tool perhaps can.
+pub fn is_opaque(path: &Path) -> bool {
+    let size = path.metadata().map_or(0, |it| it.len());
+    let is_content = |line: &str| !line.trim().is_empty() && !line.starts_with('#');
+    size > MAX_CONFIG_BYTES as u64
+        || data(path).is_null() && text(path).split(['\r', '\n']).any(is_content)
+}
+
 /// A config file in TOML, YAML or JSON with comments. It is null if it is missing or broken.
 pub fn data(path: &Path) -> Value {
     let text = text(path);
     let text = text.trim_start_matches('\u{feff}');
     let parsed = match extension(path) {
+        _ if text.is_empty() => None,
         "toml" => toml::from_str(text).ok(),
         "json" | "jsonc" | "json5" => {
             jsonc_parser::parse_to_serde_value(text, &Default::default()).ok()
