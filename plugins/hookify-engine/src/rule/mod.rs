@@ -6,6 +6,8 @@ mod example;
 mod front_matter;
 mod hookify;
 mod overrides;
+#[cfg(test)]
+mod properties;
 mod read;
 mod words;
 

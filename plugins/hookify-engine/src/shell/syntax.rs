@@ -8,8 +8,9 @@ use std::rc::Rc;
 pub enum Node {
     Simple(Simple),
     Pipeline(Vec<Node>),
-    /// Commands that may run, in order. The branches of an `if` or a `case` are one list.
     List(Vec<(Node, Joint)>),
+    /// The branches of an `if`, each with its condition, or of a `case`.
+    Choice(Vec<Node>),
     Subshell(Box<Node>),
     For {
         name: String,

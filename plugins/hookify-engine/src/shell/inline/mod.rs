@@ -10,7 +10,7 @@ use std::collections::HashMap;
 
 use self::lex::Token;
 use super::command::Command;
-use super::programs::{Context, Inner};
+use super::programs::{Context, Inner, Study};
 use super::value::{self, MOOT, unescape};
 
 /// No path is longer, and the limit keeps `a += a` from growing without end.
@@ -68,8 +68,9 @@ pub fn read<'c>(
     language: Language,
     command: &mut Command,
     context: &Context<'_>,
-    inner: &mut Vec<Inner>,
+    study: &mut Study,
 ) {
+    let inner = &mut study.inner;
     let (tokens, cwd) = (lex::tokens(code, language), command.cwd.to_string());
     let renamed = |it: &[Token<'c>]| match *it {
         [Token::Name(name), Token::Name("as"), Token::Name(alias), _] => Some((alias, name)),
@@ -99,6 +100,8 @@ pub fn read<'c>(
     {
         reader.expression();
     }
+    study.unread = (reader.at < reader.tokens.len()).then(|| code.into());
+    study.code_bytes += code.len();
 }
 
 impl Value {

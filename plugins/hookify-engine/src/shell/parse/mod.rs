@@ -133,7 +133,7 @@ impl<'t> Parser<'t> {
         self.keyword() == Some(keyword) && self.eat(keyword)
     }
 
-    /// Commands up to `closer`, which is taken too. `esac` is left, and `;;` ends its list as well.
+    /// Commands up to `closer`, which is taken too. For `fi` and `esac` it reads one branch.
     fn list(&mut self, closer: &str) -> Node {
         let mut items: Vec<(Node, Joint)> = Vec::new();
         loop {
@@ -145,6 +145,7 @@ impl<'t> Parser<'t> {
             }
             match self.keyword() {
                 Some("esac") if closer == "esac" => break,
+                Some("elif" | "else" | "fi") if closer == "fi" => break,
                 Some(word @ ("then" | "do" | "elif" | "else" | "fi" | "done" | "esac" | "}")) => {
                     self.eat(word);
                     if word == closer {
@@ -200,15 +201,9 @@ impl<'t> Parser<'t> {
         self.skip_prefixes();
         let start = self.at;
         let body = match self.keyword() {
-            Some(word @ ("if" | "while" | "until" | "{")) => {
-                self.eat(word);
-                let closer = match word {
-                    "if" => "fi",
-                    "{" => "}",
-                    _ => "done",
-                };
-                self.nested(|it| it.list(closer))
-            }
+            Some("if") if self.eat("if") => self.nested(Self::branches),
+            Some("{") if self.eat("{") => self.nested(|it| it.list("}")),
+            Some(word @ ("while" | "until")) if self.eat(word) => self.nested(|it| it.list("done")),
             Some(word @ ("for" | "select" | "foreach")) if self.eat(word) => {
                 self.nested(Self::for_loop)
             }
@@ -308,6 +303,15 @@ impl<'t> Parser<'t> {
         Node::Function { name: word::literal(name), body: self.nested(Self::command).into() }
     }
 
+    fn branches(&mut self) -> Node {
+        let mut branches = vec![self.list("fi")];
+        while self.eat_keyword("elif") || self.eat_keyword("else") {
+            branches.push(self.list("fi"));
+        }
+        self.eat_keyword("fi");
+        Node::Choice(branches)
+    }
+
     fn for_loop(&mut self) -> Node {
         self.skip_blanks();
         let counting = self.arithmetic();
@@ -335,7 +339,7 @@ impl<'t> Parser<'t> {
 
     fn case(&mut self) -> Node {
         self.skip_blanks();
-        let mut items = vec![(Node::Words(vec![self.word()]), Joint::Always)];
+        let (mut words, mut branches) = (vec![self.word()], Vec::new());
         self.skip_lines();
         self.eat_keyword("in");
         loop {
@@ -345,9 +349,9 @@ impl<'t> Parser<'t> {
             }
             let start = self.at;
             self.eat("(");
-            let mut patterns = self.words();
+            words.append(&mut self.words());
             while self.eat("|") {
-                patterns.append(&mut self.words());
+                words.append(&mut self.words());
             }
             if !self.eat(")") {
                 // These were no patterns, and reading them again as commands could take for ever.
@@ -355,10 +359,11 @@ impl<'t> Parser<'t> {
                 Unread::note(&mut self.unread, Reason::Malformed, stray);
                 break;
             }
-            items.push((Node::Words(patterns), Joint::Always));
-            items.push((self.list("esac"), Joint::Always));
+            branches.push(self.list("esac"));
         }
-        Node::List(items)
+        Node::List(
+            [Node::Words(words), Node::Choice(branches)].map(|it| (it, Joint::Always)).into(),
+        )
     }
 
     /// `[[ ... ]]`, in which operators are only words.

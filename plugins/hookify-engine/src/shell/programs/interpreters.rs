@@ -36,7 +36,7 @@ pub fn read(command: &mut Command, context: &Context<'_>, study: &mut Study) {
         interpret(command, language, options, context, study);
     } else if let ("awk", Some(code)) = (family, command.arguments.word(0)) {
         let code = code.to_owned();
-        inline::read(&code, &[], Language::Awk, command, context, &mut study.inner);
+        inline::read(&code, &[], Language::Awk, command, context, study);
     } else if context.called.contains('/')
         && let Some(code) = context.file(command, context.called)
         && code.lines().next().is_some_and(|line| !line.starts_with("#!") || line.contains("sh"))
@@ -132,8 +132,7 @@ fn interpret(
         Some(code) => {
             command.runs_download |= code.trim_start().starts_with(DOWNLOAD);
             let args = operands.get(usize::from(given.is_empty())..).unwrap_or_default();
-            inline::read(&code, args, language, command, context, &mut study.inner);
-            study.code_bytes = code.len();
+            inline::read(&code, args, language, command, context, study);
         }
         None if operands.first().is_some_and(|it| it.contains(['.', '/']) || it == "artisan") => {
             study.inner.push(script(operands))

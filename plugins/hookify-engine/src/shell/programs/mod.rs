@@ -67,6 +67,8 @@ pub struct Study {
     pub output: Option<String>,
     /// How much text was read on its behalf, beyond its arguments.
     pub code_bytes: usize,
+    /// Code that does too much to be read to its end.
+    pub unread: Option<String>,
 }
 
 /// Something that a command starts.

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::rc::Rc;
 
-use super::{Stdin, Walker};
+use super::{Stdin, Walker, size_of_all};
 use crate::places::absolute;
 use crate::shell::options::Grammar;
 use crate::shell::syntax::{Part, Word, is_name};
@@ -43,7 +43,7 @@ impl Walker<'_> {
         let (target, value) = text.split_once('=').unwrap_or((&text, ""));
         let name = target.split(['[', '+']).next().unwrap_or_default();
         let mut items = if name == target { None } else { self.variable(name) }.unwrap_or_default();
-        self.spend(items.iter().map(|it| it.len() + size_of::<String>()).sum());
+        self.spend(size_of_all(&items));
         match (array, items.first_mut()) {
             (Some(mut more), _) => items.append(&mut more),
             (None, Some(first)) if !target.contains('[') => first.push_str(value),
@@ -78,7 +78,7 @@ impl Walker<'_> {
             "set" => self.set(args),
             "shift" => {
                 let args = self.scope.args.take()?;
-                self.spend(args.iter().map(|it| it.len() + size_of::<String>()).sum());
+                self.spend(size_of_all(&args));
                 self.scope.args =
                     Some(args.iter().take(1).chain(args.iter().skip(2)).cloned().collect());
             }

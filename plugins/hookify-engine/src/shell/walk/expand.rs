@@ -1,6 +1,6 @@
 //! Turns words into values: parameters, substitutions, braces, `~` and splitting.
 
-use super::Walker;
+use super::{Walker, size_of_all};
 use crate::pattern::wildcard;
 use crate::shell::syntax::{Parameter, Part, Word};
 use crate::shell::value::{self, KEEP, MOOT, SOME, SPLIT, TILDE, UNKNOWN, shown, wild};
@@ -163,7 +163,7 @@ impl Walker<'_> {
         let Parameter { name, operator, .. } = parameter;
         let index = parameter.index.as_ref().map(|index| self.text(index));
         let items = self.variable(name);
-        self.spend(items.iter().flatten().map(|it| it.len() + size_of::<String>()).sum());
+        self.spend(items.as_deref().map_or(0, size_of_all));
         let value = items.and_then(|items| match index.as_deref() {
             _ if is_list(parameter) => Some(items.join(&SPLIT.to_string())),
             Some("*") => Some(items.join(" ")),

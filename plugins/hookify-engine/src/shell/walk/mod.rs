@@ -8,7 +8,7 @@ mod expand;
 mod run;
 mod state;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::rc::Rc;
 
 use self::state::{Scope, Variables};
@@ -195,6 +195,7 @@ impl<'f> Walker<'f> {
                 piped.unwrap_or_default()
             }
             Node::List(items) => self.list(items, stdin),
+            Node::Choice(branches) => self.choice(branches, stdin),
             Node::Subshell(body) => self.subshell(|it| it.node(body, stdin)),
             Node::For { name, items, body } => self.for_loop(name, items.as_deref(), body, stdin),
             Node::Function { name, body } => {
@@ -243,6 +244,39 @@ impl<'f> Walker<'f> {
         output
     }
 
+    /// Afterwards, a variable stands for each value that some branch leaves in it.
+    fn choice(&mut self, branches: &[Node], stdin: Stdin<'_>) -> String {
+        let (mut output, mut assigned) =
+            (String::new(), BTreeMap::<String, Vec<Vec<String>>>::new());
+        for branch in branches {
+            let moment = self.variables.moment();
+            output += &self.node(branch, stdin);
+            for name in self.variables.changed_since(moment) {
+                let items = self.variable(&name).unwrap_or_default();
+                self.spend(size_of_all(&items) + name.len());
+                assigned.entry(name).or_default().push(items);
+            }
+            self.variables.return_to(moment);
+        }
+        for (name, mut values) in assigned {
+            let may_be_skipped = values.len() < branches.len().max(2);
+            values.extend(
+                self.variables
+                    .get(&name, self.scope.shell)
+                    .filter(|_| may_be_skipped)
+                    .map(<[String]>::to_vec),
+            );
+            let items = match &values[..] {
+                _ if values.iter().any(|items| items.len() > 1) => values.concat(),
+                [only] => only.clone(),
+                _ => vec![one_of(values.iter().flatten().map(String::as_str))],
+            };
+            self.spend(size_of_all(&items));
+            self.assign(&name, items);
+        }
+        output
+    }
+
     fn for_loop(
         &mut self,
         name: &str,
@@ -267,4 +301,9 @@ impl<'f> Walker<'f> {
     fn positional(&self) -> Vec<String> {
         self.scope.args.as_ref().map_or_else(|| vec![MOOT.into()], |args| args[1..].to_vec())
     }
+}
+
+/// The memory that words take.
+fn size_of_all(words: &[String]) -> usize {
+    words.iter().map(|word| word.len() + size_of::<String>()).sum()
 }

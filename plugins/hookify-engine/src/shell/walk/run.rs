@@ -3,11 +3,12 @@
 use std::rc::Rc;
 
 use super::builtins::declares;
-use super::{Stdin, Walker};
+use super::{Stdin, Walker, size_of_all};
 use crate::shell::command::{Command, Deed, Effect};
 use crate::shell::programs::{self, Context, Inner, Runs, does_nothing};
 use crate::shell::syntax::{Redirect, Simple, Source, is_assignment};
 use crate::shell::value::{self, DOWNLOAD, UNKNOWN};
+use crate::shell::{Reason, Unread};
 
 /// Where a command's input comes from and its output goes.
 #[derive(Default)]
@@ -126,8 +127,9 @@ impl Walker<'_> {
     }
 
     fn run(&mut self, argv: Vec<String>, source: &Source, stdin: Stdin<'_>) -> String {
-        let size: usize = argv.iter().map(|arg| arg.len() + 2 * size_of::<String>()).sum();
-        if !self.spend(size_of::<Command>() + 2 * size + argv.len() * self.scope.cwd.len()) {
+        if !self.spend(
+            size_of::<Command>() + 4 * size_of_all(&argv) + argv.len() * self.scope.cwd.len(),
+        ) {
             return String::new();
         }
         let called = argv.first().cloned().unwrap_or_default();
@@ -137,6 +139,9 @@ impl Walker<'_> {
         self.spend(
             study.code_bytes + command.effects.iter().map(|it| it.path.len()).sum::<usize>(),
         );
+        if let Some(code) = &study.unread {
+            Unread::note(&mut self.script.unread, Reason::TooMuch, code);
+        }
         if let Some(stuck_in) = &self.scope.stuck_in {
             let moved = |it: &Effect| {
                 let rest = it.path.strip_prefix(&*command.cwd)?.strip_prefix('/')?;

@@ -1,6 +1,6 @@
 //! What a shell remembers from one command to the next.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 
 use crate::shell::command::Env;
@@ -55,6 +55,10 @@ impl Variables {
 
     pub fn moment(&self) -> usize {
         self.log.len()
+    }
+
+    pub fn changed_since(&self, moment: usize) -> BTreeSet<String> {
+        self.log[moment..].iter().map(|(name, _)| name.clone()).collect()
     }
 
     pub fn return_to(&mut self, moment: usize) {
