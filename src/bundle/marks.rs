@@ -2,18 +2,32 @@
 
 use std::path::{Path, PathBuf};
 
-use hookify_engine::facts::Mark;
+use hookify_engine::facts::{Facts, Mark};
 use hookify_engine::library::{RuleSet, project_folders, user_folders};
 use hookify_engine::places::Places;
 use hookify_engine::rule::Dialect;
 
 use crate::settings::{PLUGIN_IDS, PROJECT_FILE, Settings, USER_FILE};
 
-pub fn marks(
+/// What rules can know of a project's disk, with these files marked.
+pub fn facts(
     places: &Places,
     project: &Path,
     settings: &Settings,
     rules: Option<&RuleSet>,
+) -> Facts {
+    let files = rules.into_iter().flat_map(RuleSet::files);
+    let hookify =
+        files.filter(|it| Dialect::of(it) == Dialect::Hookify).map(Path::to_owned).collect();
+    let owned = (places.clone(), project.to_owned(), settings.clone());
+    Facts::with_lazy_marks(places, project, move || marks(&owned.0, &owned.1, &owned.2, hookify))
+}
+
+fn marks(
+    places: &Places,
+    project: &Path,
+    settings: &Settings,
+    hookify: Vec<PathBuf>,
 ) -> Vec<(Mark, PathBuf)> {
     let [rules_dir, claude] = user_folders(places, &settings.hookify_engine);
     let [project_rules, project_claude] = project_folders(project);
@@ -40,10 +54,7 @@ pub fn marks(
         .chain(std::env::current_exe());
 
     // What a project adds can only tighten, so only what is there already needs guarding.
-    let hookify =
-        rules.into_iter().flat_map(RuleSet::files).filter(|it| Dialect::of(it) == Dialect::Hookify);
-    let present =
-        [project_rules, project.join(PROJECT_FILE)].into_iter().chain(hookify.map(Path::to_owned));
+    let present = [project_rules, project.join(PROJECT_FILE)].into_iter().chain(hookify);
 
     let chats = settings.context_mode.store_files(places).into_iter().chain([
         logs,

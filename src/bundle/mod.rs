@@ -12,7 +12,6 @@ use std::path::Path;
 
 use context_mode::{holds_secret, redact};
 use hookify_engine::event::{Event, Host, Kind, Session, Work};
-use hookify_engine::facts::Facts;
 use hookify_engine::guard::{Guard, Secrets};
 use hookify_engine::library::{Library, Listed, Origin, RuleSet};
 use hookify_engine::places::Places;
@@ -25,7 +24,7 @@ use hookify_engine::{builtin, pattern};
 
 use self::audit::Audit;
 pub use self::audit::config_change;
-pub use self::marks::marks;
+pub use self::marks::facts;
 use self::recorder::Recorder;
 pub use self::recorder::Recording;
 pub use self::traces::last_delivery;
@@ -53,7 +52,7 @@ pub fn guard<'a>(
     settings: &Settings,
     rules: Option<&RuleSet>,
 ) -> Guard<'a> {
-    let facts = Facts::new(places, &event.project, marks(places, &event.project, settings, rules));
+    let facts = facts(places, &event.project, settings, rules);
     Guard::new(
         event,
         places,

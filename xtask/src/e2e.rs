@@ -7,7 +7,7 @@ use std::process::Command;
 
 use anyhow::{Result, ensure};
 
-use crate::support::{build_release, cache, command, path_with, root, run};
+use crate::support::{cache, command, given_or_release, path_with, root, run};
 use crate::{dist, node, tools};
 
 const HOSTS: &[(&str, &str)] = &[
@@ -23,10 +23,7 @@ pub fn path_with_hosts() -> Result<OsString> {
 
 /// `args` are options of `node --test`, and test files to run instead of all.
 pub fn run_tests(args: &[String]) -> Result<()> {
-    let executable = match std::env::var_os("OPENCLAW_HOOKS_EXE") {
-        Some(given) => fs::canonicalize(given)?,
-        None => build_release()?,
-    };
+    let executable = given_or_release()?;
     let mut node = node_test("test/e2e", args)?;
     run(node.env("OPENCLAW_HOOKS_EXE", executable).env(tools::VARIABLE, tools::install_from_npm()?))
 }

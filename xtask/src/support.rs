@@ -82,6 +82,12 @@ pub fn build_release() -> Result<PathBuf> {
     build(&["rustc", "--release"], &link_flags())
 }
 
+/// The executable that `OPENCLAW_HOOKS_EXE` names, or else a release build.
+pub fn given_or_release() -> Result<PathBuf> {
+    env::var_os("OPENCLAW_HOOKS_EXE")
+        .map_or_else(build_release, |it| Ok(std::fs::canonicalize(it)?))
+}
+
 /// Start-up is most of a hook's cost, and loading libraries and relocating are much of start-up.
 /// Rust keeps a static executable position-independent.
 fn link_flags() -> Vec<&'static str> {

@@ -7,7 +7,6 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use hookify_engine::event::Host;
-use hookify_engine::facts::Facts;
 use hookify_engine::library::{Listing, Stamp, project_folders, user_folders};
 use hookify_engine::places::{Places, absolute};
 use hookify_engine::problem::Problem;
@@ -142,8 +141,7 @@ fn read(path: &Path) -> Checked {
 fn run_examples(checked: &mut [Checked]) -> usize {
     let places = Places::in_home(EXAMPLE_HOME.as_ref());
     let project = places.home.join("project");
-    let facts =
-        Facts::new(&places, &project, bundle::marks(&places, &project, &Settings::default(), None));
+    let facts = bundle::facts(&places, &project, &Settings::default(), None);
     let stage = Stage {
         places: &places,
         project: &project,

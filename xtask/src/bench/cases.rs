@@ -72,6 +72,9 @@ fn hooks(home: &Home) -> Vec<Case> {
     let ran = |lines| json!({ "tool_name": "Bash", "tool_input": { "command": BENIGN }, "tool_response": { "stdout": OUTPUT.repeat(lines) } });
     let hook = |event, name, fields| Case::hook(home, name, event, fields);
     let read = json!({ "tool_name": "Read", "tool_input": { "file_path": home.project.join("src/a.js") } });
+    let mut failed = shell(BENIGN);
+    failed["error"] = json!(format!("Exit code 1\n{}", OUTPUT.repeat(30)));
+    let subagent = json!({ "agent_id": "one", "agent_type": "explorer" });
     let in_codex = Case {
         args: vec!["hook".into(), "codex".into()],
         ..hook("PreToolUse", "harmless, in Codex", shell(BENIGN))
@@ -97,6 +100,12 @@ fn hooks(home: &Home) -> Vec<Case> {
         hook("PostToolUse", "write 2 KB", write(30)),
         hook("PostToolUse", "output 2 KB", ran(30)).limit(size.pick(Some(6.0), None)),
         hook("PostToolUse", "output 200 KB", ran(3000)),
+        hook("PostToolUseFailure", "exit 1", failed),
+        hook("SessionStart", "new session", json!({ "source": "clear" })),
+        hook("PostCompact", "auto", json!({ "trigger": "auto" })),
+        hook("SubagentStart", "explorer", subagent.clone()),
+        hook("SubagentStop", "explorer", subagent),
+        hook("Notification", "permission", json!({ "message": "The agent needs your permission" })),
         hook("SessionEnd", "exit", json!({ "reason": "other" })),
     ]
 }
@@ -124,6 +133,8 @@ fn commands(size: Size) -> Vec<Case> {
         Case::cli("check ls", "ls"),
         Case::cli("rules list", "generated-1"),
         Case::cli("rules check", "0 errors"),
+        Case::cli("rules disable generated-2", "generated-2"),
+        Case::cli("rules enable generated-2", "generated-2"),
         Case::cli("rules replay ../.openclaw/rules/generated-1.md", "matches 0 of"),
         Case::cli("audit:query --limit 20", "generated-1"),
         Case::cli("audit:report", "html"),
@@ -135,7 +146,8 @@ fn commands(size: Size) -> Vec<Case> {
         Case::cli("config show", "default"),
         Case::cli("trust --revoke", "not trusted"),
         Case::cli("doctor", "OpenClaw"),
-        Case::cli("install --dry-run", ""),
+        Case::cli("install --dry-run", "Nothing to change"),
+        Case::cli("uninstall --dry-run", "would unregister"),
         Case::cli("completions bash", "openclaw-hooks"),
     ]
 }

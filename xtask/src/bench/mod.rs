@@ -7,7 +7,7 @@ mod measure;
 use anyhow::{Result, ensure};
 
 use self::home::{Home, Size};
-use crate::support::{build_release, in_home, root};
+use crate::support::{given_or_release, in_home, root};
 use crate::{node, support};
 
 /// `args` may hold words, of which a case's name must have one.
@@ -17,7 +17,7 @@ pub fn run(args: &[String]) -> Result<()> {
     {
         return measure::print_peak(command);
     }
-    let executable = build_release()?;
+    let executable = given_or_release()?;
     let is_wanted = |name: &str| args.is_empty() || args.iter().any(|word| name.contains(word));
     let mut over = Vec::new();
     for size in [Size::Usual, Size::Large] {

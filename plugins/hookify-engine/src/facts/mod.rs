@@ -4,7 +4,7 @@ mod git;
 mod place;
 mod spot;
 
-use std::cell::{Cell, OnceCell, RefCell};
+use std::cell::{Cell, LazyCell, OnceCell, RefCell};
 use std::collections::HashMap;
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
@@ -25,10 +25,12 @@ pub enum Mark {
     Chats,
 }
 
+type Marked = Vec<(Mark, Anchor)>;
+
 pub struct Facts {
     home: Anchor,
     project: Anchor,
-    marks: Vec<(Mark, Anchor)>,
+    marks: LazyCell<Marked, Box<dyn FnOnce() -> Marked>>,
     temporary: OnceCell<Vec<PathBuf>>,
     /// The place is made up, and every path counts as there.
     is_imagined: bool,
@@ -71,10 +73,20 @@ pub(crate) fn is_within(path: &Path, folder: impl AsRef<Path>) -> bool {
 
 impl Facts {
     pub fn new(places: &Places, project: &Path, marks: Vec<(Mark, PathBuf)>) -> Self {
+        Self::with_lazy_marks(places, project, || marks)
+    }
+
+    /// Most events ask about no path, and so need no marks.
+    pub fn with_lazy_marks(
+        places: &Places,
+        project: &Path,
+        marks: impl FnOnce() -> Vec<(Mark, PathBuf)> + 'static,
+    ) -> Self {
+        let anchored = || marks().iter().map(|(mark, path)| (*mark, Anchor::new(path))).collect();
         Self {
             home: Anchor::new(&places.home),
             project: Anchor::new(project),
-            marks: marks.iter().map(|(mark, path)| (*mark, Anchor::new(path))).collect(),
+            marks: LazyCell::new(Box::new(anchored)),
             temporary: OnceCell::new(),
             is_imagined: false,
             environment: |_| None,

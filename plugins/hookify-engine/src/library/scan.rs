@@ -37,8 +37,16 @@ impl Stamp {
         fs::metadata(path).ok().map(|found| Self::of(&found))
     }
 
+    /// `File::metadata` takes twice as long, on Linux.
+    #[allow(clippy::unnecessary_cast, reason = "the types differ between platforms")]
     pub(super) fn of_open(file: &File) -> Option<Self> {
-        file.metadata().ok().map(|found| Self::of(&found))
+        let found = rustix::fs::fstat(file).ok()?;
+        Some(Self {
+            inode: found.st_ino as u64,
+            size: found.st_size as u64,
+            changed: (found.st_ctime as i64, found.st_ctime_nsec as i64),
+            modified: (found.st_mtime as i64, found.st_mtime_nsec as i64),
+        })
     }
 
     /// Whether another write is sure to give another stamp. File systems count time in ticks, of
@@ -73,8 +81,9 @@ impl Listing {
     }
 
     fn visit(&mut self, folder: &Path, descends: bool, is_rule: fn(&OsStr) -> bool) {
-        self.waypoints.push((folder.into(), Stamp::at(folder)));
-        match self.read_folder(folder, descends, is_rule) {
+        let found = fs::metadata(folder);
+        self.waypoints.push((folder.into(), found.as_ref().ok().map(Stamp::of)));
+        match found.and_then(|_| self.read_folder(folder, descends, is_rule)) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => {}
             Err(error) => self.failures.push((folder.into(), error.to_string())),
             Ok(()) => {}

@@ -108,8 +108,11 @@ pub enum Dialect {
 
 impl Dialect {
     pub fn of(path: &Path) -> Self {
-        let name = path.file_name().and_then(|name| name.to_str()).unwrap_or_default();
-        let is_hookify = name.starts_with("hookify.") && name.ends_with(".local.md");
+        // The cheap test first: every rule file is asked on every event.
+        let is_hookify = path.as_os_str().as_encoded_bytes().ends_with(b".local.md")
+            && path
+                .file_name()
+                .is_some_and(|name| name.as_encoded_bytes().starts_with(b"hookify."));
         if is_hookify { Dialect::Hookify } else { Dialect::Own }
     }
 }
