@@ -105,7 +105,7 @@ test("context-mode in one OpenClaw gateway", async (t) => {
     const { first } = await host.turn("good morning", [], idle);
     assertRestored(first, yesterday.fact);
     assert.match(snapshotIn(first), /Earlier work/);
-    assertNothing((await host.turn("and then", [], idle)).first, yesterday.fact);
+    assert.equal(snapshotIn((await host.turn("and then", [], idle)).first), "");
   });
 
   await t.test("a reset gets nothing", async () => {

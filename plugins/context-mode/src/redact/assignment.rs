@@ -2,7 +2,7 @@
 
 use super::bytes::{Bytes, UNLIMITED, is_blank, is_break, is_dotted, is_quote, is_word};
 use super::name::{self, Named};
-use super::table::Sense;
+use super::table::{NAMES, Sense};
 use super::value::{self, Footing, JUDGED, Value};
 use super::{Scan, block};
 
@@ -57,9 +57,9 @@ const VERBS: &[&str] = &[
 const VALUE_FIELDS: &[&str] = &["value", "ParameterValue", "default", "content", "string>"];
 
 /// Reads the value of the secret's name that has its word at `at`.
-pub fn read(scan: &mut Scan, at: usize) -> Option<usize> {
+pub fn read(scan: &mut Scan, at: usize, row: usize) -> Option<usize> {
     let text = scan.text;
-    let name = name::around(text, at)?;
+    let name = name::around(text, at, &NAMES[row])?;
     let end = past_closers(text, name.range.end);
     let links = [value_field(text, end), link(text, &name, end)];
     if links.iter().all(Option::is_none) {
@@ -124,7 +124,9 @@ fn link(text: &[u8], name: &Named, end: usize) -> Option<(Link, usize)> {
             let attributes = text.run(at, 300, |byte| !b"<>\n".contains(&byte));
             joined(Link::Element, text.past_any(attributes, &[">"])?)
         }
-        _ if at > end && name.is_flag(text) => (text[at] != b'-').then_some((Link::Shell, at)),
+        _ if at > end && name.is_flag(text) && !is_quoted => {
+            (text[at] != b'-').then_some((Link::Shell, at))
+        }
         _ => spaced(text, name, end, at),
     }
 }
@@ -162,12 +164,14 @@ fn spaced(text: &[u8], name: &Named, end: usize, at: usize) -> Option<(Link, usi
         return Some((Link::Sentence, past));
     }
     let start = name.range.start;
-    let line = &text[text.run_back(start, 120, |byte| !is_break(byte))..start];
-    let is_last = is_break(text.byte(text.past_blanks(value::bare_end(text, at, JUDGED, b""))));
+    let indent = text.run_back(start, 80, is_blank);
+    let previous = text.run_back(indent, 40, |byte| byte > b' ');
+    let is_last = || is_break(text.byte(text.past_blanks(value::bare_end(text, at, JUDGED, b""))));
     let is_directive =
-        (is_last && line.trim_ascii().is_empty() && !text[start].is_ascii_uppercase())
-            || (line.mentions("login ") && line.mentions("machine "))
-            || line.trim_ascii().is_among("ENV ARG setenv setx")
+        (is_break(text.before(indent)) && !text[start].is_ascii_uppercase() && is_last())
+            || text.has_before(previous, " login ")
+            || (is_break(text.before(previous))
+                && text[previous..indent].is_among("ENV ARG setenv setx"))
             || (is_quote(text[at])
                 && !text.has(at, "`")
                 && !text[name.range.clone()].is_among("secret"));

@@ -40,23 +40,28 @@ impl Bytes for [u8] {
         self.byte(at.wrapping_sub(1))
     }
 
+    #[inline]
     fn has(&self, at: usize, word: &str) -> bool {
-        self.get(at..at + word.len()).is_some_and(|it| it.eq_ignore_ascii_case(word.as_bytes()))
+        let same = |(ours, theirs): (&u8, u8)| ours.eq_ignore_ascii_case(&theirs);
+        self.byte(at) | 0x20 == word.as_bytes()[0] | 0x20
+            && self.get(at..at + word.len()).is_some_and(|it| it.iter().zip(word.bytes()).all(same))
     }
 
     fn has_before(&self, at: usize, word: &str) -> bool {
         at >= word.len() && self.has(at - word.len(), word)
     }
 
+    #[inline]
     fn past_any(&self, at: usize, words: &[&str]) -> Option<usize> {
         words.iter().find(|word| self.has(at, word)).map(|word| at + word.len())
     }
 
     fn locate(&self, range: Range<usize>, word: &str) -> Option<usize> {
         let part = self.get(range.start..range.end.min(self.len()))?;
-        let found =
-            part.windows(word.len()).position(|it| it.eq_ignore_ascii_case(word.as_bytes()));
-        found.map(|at| range.start + at)
+        let first = word.as_bytes()[0];
+        let mut starts =
+            memchr::memchr2_iter(first.to_ascii_lowercase(), first.to_ascii_uppercase(), part);
+        starts.find(|&at| part.has(at, word)).map(|at| range.start + at)
     }
 
     fn mentions(&self, word: &str) -> bool {

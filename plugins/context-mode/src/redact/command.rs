@@ -12,32 +12,25 @@ const MOST_WORDS: usize = 48;
 const LONGEST_WORD: usize = 1024;
 
 /// Reads the command whose program starts at `at`.
-pub fn read(scan: &mut Scan, at: usize) -> Option<usize> {
-    let text = scan.text;
-    if !text.starts_word(at) || matches!(text.before(at), b'-' | b'_' | b'.') {
+pub fn read(scan: &mut Scan, at: usize, row: usize) -> Option<usize> {
+    let (text, program) = (scan.text, &PROGRAMS[row]);
+    let name = program.word.trim_ascii_end();
+    let end = text.past_any(at + name.len(), &[".exe"]).unwrap_or(at + name.len());
+    let is_listed = is_quote(text.byte(end)) && text.byte(end + 1) == b',';
+    let is_start = text.starts_word(at) && !matches!(text.before(at), b'-' | b'_' | b'.');
+    if !(is_start
+        && text[at..].starts_with(name.as_bytes())
+        && (is_listed || is_blank(text.byte(end))))
+    {
         return None;
     }
-    for program in PROGRAMS.iter().filter(|it| it.word.as_bytes()[0] == text[at]) {
-        let name = program.word.trim_ascii_end();
-        if !text[at..].starts_with(program.word.as_bytes()) {
-            continue;
-        }
-        let end = text.past_any(at + name.len(), &[".exe"]).unwrap_or(at + name.len());
-        let is_listed = is_quote(text.byte(end)) && text.byte(end + 1) == b',';
-        if !is_blank(text.byte(end)) && !is_listed {
-            continue;
-        }
-        let mut words =
-            Words { text, at: end + usize::from(is_listed), is_listed, left: MOST_WORDS };
-        if !program.after.is_empty()
-            && !words.by_ref().take(6).any(|it| text[it].is_among(program.after))
-        {
-            continue;
-        }
-        let words: Vec<_> = words.collect();
-        for &takes in program.takes {
-            take(scan, name, takes, &words);
-        }
+    let mut words = Words { text, at: end + usize::from(is_listed), is_listed, left: MOST_WORDS };
+    if !program.after.is_empty() {
+        words.by_ref().take(6).find(|word| text[word.clone()].is_among(program.after))?;
+    }
+    let words: Vec<_> = words.collect();
+    for &takes in program.takes {
+        take(scan, name, takes, &words);
     }
     None
 }

@@ -1,8 +1,8 @@
 //! Email addresses and phone numbers.
 
 use super::Scan;
-use super::bytes::{Bytes, is_break, is_dotted, is_word};
-use super::table::words::{DOMAINS, EXTENSIONS, NUMBER_LABELS, PHONE_LABELS};
+use super::bytes::{Bytes, UNLIMITED, is_break, is_dotted, is_word};
+use super::table::words::{DOMAINS, EXTENSIONS, NUMBER_LABELS};
 
 pub fn emails(scan: &mut Scan) {
     let text = scan.text;
@@ -27,8 +27,8 @@ fn is_domain(host: &[u8]) -> bool {
     let is_country = top.len() == 2 && top.iter().all(u8::is_ascii_alphabetic);
     let major = host.run(0, 8, |byte| byte.is_ascii_digit() || byte == b'v');
     let is_version = major > 0 && host.byte(major) == b'.' && host.byte(major + 1).is_ascii_digit();
-    let is_file = top.is_among(EXTENSIONS) && top != b"pl" && top != b"cc";
-    !is_version && ((is_country && !is_file) || top.is_among(DOMAINS))
+    let is_file = EXTENSIONS.has(top) && top != b"pl" && top != b"cc";
+    !is_version && ((is_country && !is_file) || DOMAINS.has(top))
 }
 
 /// Whether `user@host` is where to connect: a remote, a URL or the target of `ssh`.
@@ -75,26 +75,72 @@ fn narrow(text: &[u8], at: usize) -> (u8, usize) {
     }
 }
 
+/// For each byte: what it adds to a count of digits, and a mask that resets the count if the byte
+/// cannot be part of a number. Full-width digits and dashes are let through generously.
+static COUNTING: [(u8, u8); 256] = {
+    let mut table = [(0, 0); 256];
+    let mut byte = 0;
+    while byte < 256 {
+        table[byte] = match byte as u8 {
+            b'0'..=b'9' | 0x90..=0x99 => (1, 0xFF),
+            b' ' | b'-' | b'.' | b'(' | b')' | b'+' | 0x80..=0xC2 | 0xE2 | 0xE3 | 0xEF => (0, 0xFF),
+            _ => (0, 0),
+        };
+        byte += 1;
+    }
+    table
+};
+
+/// Finds the numbers that have a phone number's shape. Logs are full of digits, so a loop without
+/// branches first looks for the nine that every such number has.
 pub fn phones(scan: &mut Scan) {
     let text = scan.text;
-    let can_start = |byte: u8| byte.is_ascii_digit() || matches!(byte, b'+' | b'(' | 0xEF);
+    let belongs = |byte: u8| COUNTING[usize::from(byte)].1 != 0;
     let mut at = 0;
-    while let Some(offset) = text[at..].iter().position(|&byte| can_start(byte)) {
-        let start = at + offset;
-        let before = text.before(start);
-        let is_inside = !text.starts_word(start)
-            || (matches!(before, b'.' | b'-' | b'_') && is_word(text.before(start - 1)));
-        let found = if is_inside && text[start] != b'(' { None } else { phone_end(text, start) };
-        at = match found {
-            Some(end) => scan.remove(start..end, "phone"),
-            None if text[start].is_ascii_digit() => text.run(start, usize::MAX, is_dotted),
-            None => start + 1,
+    loop {
+        let mut digits = 0;
+        let Some(offset) = text[at..].iter().position(|&byte| {
+            let (step, mask) = COUNTING[usize::from(byte)];
+            digits = (digits + step) & mask;
+            digits == 9
+        }) else {
+            return;
         };
+        let end = text.run(at + offset, UNLIMITED, belongs);
+        at = text.run_back(at + offset, offset, belongs);
+        while at < end {
+            let can_start = text[at].is_ascii_digit() || matches!(text[at], b'+' | b'(' | 0xEF);
+            let is_inside = || {
+                let is_joined =
+                    matches!(text.before(at), b'.' | b'-' | b'_') && is_word(text.before(at - 1));
+                text[at] != b'(' && (is_joined || !text.starts_word(at))
+            };
+            let has_shape = |number: &Number, end| number.has_shape(text, at, end);
+            at = match (can_start && !is_inside()).then(|| phone_end(text, at, has_shape)).flatten()
+            {
+                Some(found) => scan.remove(at..found, "phone"),
+                None if text[at].is_ascii_digit() => text.run(at, end - at, is_dotted),
+                None => at + 1,
+            };
+        }
     }
 }
 
+/// Reads the number after the label that runs from `at` to `past`.
+pub fn after_label(scan: &mut Scan, at: usize, past: usize) -> Option<usize> {
+    let text = scan.text;
+    let past = text
+        .past_any(past, &["number", "_number", " number", "号码", "号", "番号"])
+        .unwrap_or(past);
+    let past = text.past_any(past, &["：", "是", "は", " is "]).unwrap_or(past);
+    let start = text.run(past, 8, |byte| b" \t:=\"'\\.#>".contains(&byte));
+    let is_label = !text[at].is_ascii_lowercase() || text.starts_word(at);
+    let end = phone_end(text, start, |_, _| true).filter(|_| is_label)?;
+    Some(scan.remove(start..end, "phone"))
+}
+
 /// The end of the longest phone number that starts at `start`.
-fn phone_end(text: &[u8], start: usize) -> Option<usize> {
+fn phone_end(text: &[u8], start: usize, accepts: impl Fn(&Number, usize) -> bool) -> Option<usize> {
     let mut number = Number::default();
     let (mut at, mut found) = (start, None);
     let eat = |at: &mut usize, wanted: u8| {
@@ -122,7 +168,11 @@ fn phone_end(text: &[u8], start: usize) -> Option<usize> {
         number.groups[number.count] = (number.total - before) as u8;
         number.count += 1;
         number.has_brackets |= opens;
-        if number.total >= 7 && !opens && ends_number(text, at) && number.is_phone(text, start, at)
+        if number.total >= 7
+            && !opens
+            && ends_number(text, at)
+            && !number.is_other()
+            && accepts(&number, at)
         {
             found = Some(at);
             // More digits after a space are another number, once this one is long enough.
@@ -149,12 +199,14 @@ fn ends_number(text: &[u8], at: usize) -> bool {
 }
 
 impl Number {
-    fn is_phone(&self, text: &[u8], start: usize, end: usize) -> bool {
+    /// A date, a decimal or a version.
+    fn is_other(&self) -> bool {
+        let is_date = matches!(self.groups[..self.count], [4..=6, 2, 2, ..]);
+        is_date || (self.has_dots && (self.count < 3 || self.has_spaces && !self.has_plus))
+    }
+
+    fn has_shape(&self, text: &[u8], start: usize, end: usize) -> bool {
         let groups = &self.groups[..self.count];
-        let is_date = matches!(groups, [4, 2, 2, ..]);
-        if is_date || (self.has_dots && (self.count < 3 || self.has_spaces && !self.has_plus)) {
-            return false;
-        }
         if self.has_plus {
             let least = if self.count == 1 { 11 } else { 9 };
             let is_row =
@@ -164,22 +216,21 @@ impl Number {
                 && !is_row
                 && !(self.has_dots && groups[self.count - 1] == 3);
         }
-        let label = text.run_back(start, 8, |byte| b" \t:=\"'\\.#".contains(&byte));
-        let label = ["：", "是", "は"]
-            .iter()
-            .find(|it| text.has_before(label, it))
-            .map_or(label, |it| label - it.len());
-        let follows = |labels: &[&str]| labels.iter().any(|it| text.has_before(label, it));
+        let is_labelled = || {
+            let label = text.run_back(start, 8, |byte| b" \t:=\"'\\".contains(&byte));
+            let label = label - if text.has_before(label, "：") { "：".len() } else { 0 };
+            NUMBER_LABELS.iter().any(|it| text.has_before(label, it))
+        };
         let is_chinese_mobile = self.digits[0] == b'1' && self.digits[1] >= b'3';
         let is_japanese_mobile = matches!(&self.digits, b"070" | b"080" | b"090");
         let is_trunk = self.digits[0] == b'0' && self.digits[1] != b'0';
         let punctuated = self.has_brackets || !self.has_spaces;
-        let by_shape = match groups {
+        match groups {
             [11] => {
                 (is_chinese_mobile || is_japanese_mobile)
                     && !b"/#".contains(&text.before(start))
-                    && !follows(NUMBER_LABELS)
-                    && text.past_any(end, &[" bytes", " ns", " ms", "/"]).is_none()
+                    && !is_labelled()
+                    && text.past_any(end, &[" bytes", " ns", " ms", "/", ";"]).is_none()
             }
             [3, 4, 4] => is_chinese_mobile || is_trunk,
             [3, 3, 4] => punctuated && (self.digits[0] >= b'2' || is_trunk),
@@ -190,10 +241,6 @@ impl Number {
             [5, 6] => is_trunk,
             [2, 2, 2, 2, 2] => matches!(self.digits, [b'0', b'6' | b'7', _]) && self.has_dots,
             _ => false,
-        };
-        by_shape
-            || PHONE_LABELS.iter().any(|it| {
-                text.has_before(label, it) && (it.len() > 4 || text.starts_word(label - it.len()))
-            })
+        }
     }
 }

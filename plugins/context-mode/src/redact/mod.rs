@@ -16,6 +16,7 @@ mod stream;
 mod table;
 mod triggers;
 mod value;
+mod word_set;
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -108,7 +109,7 @@ fn into_text(clean: Vec<u8>) -> String {
 pub fn holds_secret(text: &str) -> bool {
     let text = text.as_bytes();
     let spans = triggers::scan(text).spans;
-    spans.iter().any(|span| value::is_credible(&text[span.range.clone()]))
+    spans.iter().any(|span| span.kind != "phone" && value::is_credible(&text[span.range.clone()]))
 }
 
 /// Text to remove. It never holds a line break, so redaction keeps line numbers.

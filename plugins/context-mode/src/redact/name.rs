@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::MARK;
 use super::bytes::{Bytes, is_dotted, is_word};
 use super::table::words::{NEUTRAL_AFTER, PUBLIC_AFTER, PUBLIC_BEFORE, SECRET_KEYS};
-use super::table::{NAMES, Name, Sense};
+use super::table::{Name, Sense};
 use super::value::segments;
 
 const LONGEST: usize = 64;
@@ -17,11 +17,8 @@ pub struct Named {
     word: Range<usize>,
 }
 
-/// The name around the secret's word that starts at `at`, if one does.
-pub fn around(text: &[u8], at: usize) -> Option<Named> {
-    let first = text[at] | 0x20;
-    let row =
-        NAMES.iter().find(|it| it.word.as_bytes()[0] | 0x20 == first && text.has(at, it.word))?;
+/// The name around the secret's word that starts at `at`. `None` if it is part of another word.
+pub fn around(text: &[u8], at: usize, row: &'static Name) -> Option<Named> {
     let word = at..at + row.word.len();
     if !row.word.is_ascii() {
         return Some(Named { range: word.clone(), row, word });
@@ -55,8 +52,8 @@ impl Named {
     pub fn sense(&self, text: &[u8]) -> Option<Sense> {
         let before = segments(&text[self.range.start..self.word.start]).last().unwrap_or(b"?");
         let mut sense = match self.row.word {
-            _ if before.is_among(PUBLIC_BEFORE) => return None,
-            "key" | "keys" if before.is_among(SECRET_KEYS) => Sense::Token,
+            _ if PUBLIC_BEFORE.has(before) => return None,
+            "key" | "keys" if SECRET_KEYS.has(before) => Sense::Token,
             // Alone, these are as often a test's result or a folder.
             "pass" | "pwd" | "secrets" if self.is_alone() && text.byte(self.word.end) != b'=' => {
                 Sense::Token
@@ -64,9 +61,9 @@ impl Named {
             _ => self.row.sense,
         };
         for after in segments(&text[self.word.end..self.range.end]) {
-            if after.is_among(PUBLIC_AFTER) {
+            if PUBLIC_AFTER.has(after) {
                 return None;
-            } else if !after[0].is_ascii_digit() && !after.is_among(NEUTRAL_AFTER) {
+            } else if !after[0].is_ascii_digit() && !NEUTRAL_AFTER.has(after) {
                 sense = Sense::Hint;
             }
         }

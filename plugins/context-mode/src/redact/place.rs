@@ -5,14 +5,11 @@ use std::ops::Range;
 use super::bytes::{Bytes, UNLIMITED, is_blank, is_break, is_dotted, is_quote, is_word};
 use super::table::{PLACES, Place, Sense};
 use super::value::{self, Footing, JUDGED};
-use super::{Scan, block, shape};
+use super::{Scan, block, contact, shape};
 
 /// Reads what the marker at `at` points to.
-pub fn read(scan: &mut Scan, at: usize) -> Option<usize> {
-    let text = scan.text;
-    let first = text[at] | 0x20;
-    let marker =
-        PLACES.iter().find(|it| it.word.as_bytes()[0] | 0x20 == first && text.has(at, it.word))?;
+pub fn read(scan: &mut Scan, at: usize, row: usize) -> Option<usize> {
+    let (text, marker) = (scan.text, &PLACES[row]);
     let past = at + marker.word.len();
     match marker.place {
         Place::UserInfo => user_info(scan, past),
@@ -44,6 +41,7 @@ pub fn read(scan: &mut Scan, at: usize) -> Option<usize> {
         }
         Place::Putty => block::putty(scan, past),
         Place::KubernetesSecret => block::kubernetes_secret(scan, past),
+        Place::PhoneLabel => contact::after_label(scan, at, past),
         Place::Jwt => shape::jwt(scan, at),
         Place::Telegram => shape::telegram(scan, at),
         Place::AzureSecret => shape::azure(scan, at),

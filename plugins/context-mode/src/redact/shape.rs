@@ -6,35 +6,27 @@ use super::table::{SHAPES, Shape};
 use super::value::{self, JUDGED};
 
 /// Reads a token that starts with a known prefix.
-pub fn read(scan: &mut Scan, at: usize) -> Option<usize> {
-    let text = scan.text;
-    let rest = &text[at..];
-    let starts_word = text.starts_word(at);
-    // A long prefix with a `_` or `-` is no accident, even where another word runs into it.
-    let stands = |shape: &Shape| starts_word || shape.word.len() >= 7 || shape.word == "ghp_";
-    let starts =
-        |it: &&Shape| it.word.as_bytes()[0] == rest[0] && rest.starts_with(it.word.as_bytes());
-    SHAPES.iter().filter(starts).filter(|shape| stands(shape)).find_map(|shape| {
-        let start = at + shape.word.len();
-        let body = &text[start..text.run(start, JUDGED, shape.alphabet)];
-        if body.len() < shape.least || value::is_filler(body) || is_name(shape, body) {
-            return None;
-        }
-        // Without a separator the prefix may be chance, as in the middle of Base64 data.
-        let in_data = shape.word.bytes().all(|byte| byte.is_ascii_alphanumeric())
-            && shape.word.len() <= 4
-            && (text.before(at) == b'+'
-                || text.byte(start + body.len()) == b'+'
-                || is_image(text, at));
-        if in_data && shape.word != "ABSK" {
-            return None;
-        }
-        let end = text.run(start, UNLIMITED, shape.alphabet);
-        if shape.kind == "aws-key" {
-            secret_beside_id(scan, end);
-        }
-        Some(scan.remove(at..text.run_back(end, 3, |it| it == b'.' || it == b','), shape.kind))
-    })
+pub fn read(scan: &mut Scan, at: usize, row: usize) -> Option<usize> {
+    let (text, shape) = (scan.text, &SHAPES[row]);
+    // A long prefix is no accident, even where another word runs into it.
+    let stands = text.starts_word(at) || shape.word.len() >= 7 || shape.word == "ghp_";
+    if !stands || !text[at..].starts_with(shape.word.as_bytes()) {
+        return None;
+    }
+    let start = at + shape.word.len();
+    let body = &text[start..text.run(start, JUDGED, shape.alphabet)];
+    // Without a separator the prefix may be chance, as in the middle of Base64 data.
+    let in_data = shape.word.len() <= 4
+        && shape.word.bytes().all(|byte| byte.is_ascii_alphanumeric())
+        && (text.byte(start + body.len()) == b'+' || is_image(text, at));
+    if body.len() < shape.least || in_data || is_name(shape, body) || value::is_filler(body) {
+        return None;
+    }
+    let end = text.run(start, UNLIMITED, shape.alphabet);
+    if shape.kind == "aws-key" {
+        secret_beside_id(scan, end);
+    }
+    Some(scan.remove(at..text.run_back(end, 3, |it| it == b'.' || it == b','), shape.kind))
 }
 
 /// AWS's secret key has no prefix, but follows its id in a CSV file, a URL or a call.
@@ -47,9 +39,9 @@ fn secret_beside_id(scan: &mut Scan, id_end: usize) {
     }
 }
 
-/// Whether a long stretch of Base64 ends with the `/` before `at`.
+/// Whether a long stretch of Base64 ends with the `/` or `+` before `at`.
 fn is_image(text: &[u8], at: usize) -> bool {
-    text.before(at) == b'/' && at - text.run_back(at, 64, is_base64) == 64
+    b"+/".contains(&text.before(at)) && at - text.run_back(at, 64, is_base64) == 64
 }
 
 /// Whether `body` goes on as a name would: `sk-learn-pipeline-for-text`.

@@ -1,57 +1,83 @@
-//! One pass over the text that wakes a reader wherever one of the table's words may start.
+//! One pass over the text that wakes a reader wherever one of the table's words starts.
 
+use super::bytes::Bytes;
 use super::table::{NAMES, PLACES, PROGRAMS, SHAPES};
 use super::{Scan, assignment, command, place, shape};
 
-/// A reader looks at one position, and returns the position before which it need not look again.
-type Reader = fn(&mut Scan, usize) -> Option<usize>;
+/// A reader looks at the word of one of its rows, and returns the position before which it need
+/// not look again.
+type Reader = fn(&mut Scan, usize, usize) -> Option<usize>;
 
 const READERS: [Reader; 4] = [assignment::read, command::read, place::read, shape::read];
+const ROWS: usize = NAMES.len() + PROGRAMS.len() + PLACES.len() + SHAPES.len();
 const SLOT_BITS: u32 = 14;
 
-/// For each hash of three bytes, a bit for every reader that has a word starting with them.
-/// A collision only wakes a reader for nothing.
-static WAKES: [u8; 1 << SLOT_BITS] = {
-    let mut wakes = [0; 1 << SLOT_BITS];
-    macro_rules! index {
+/// A hash table from the first three bytes of a word to its rows, built while compiling.
+struct Index {
+    /// Positions in `links`, where zero ends a chain.
+    heads: [u16; 1 << SLOT_BITS],
+    links: [Link; ROWS + 1],
+}
+
+#[derive(Clone, Copy)]
+struct Link {
+    word: &'static str,
+    reader: u8,
+    row: u16,
+    next: u16,
+}
+
+static INDEX: Index = {
+    let none = Link { word: "", reader: 0, row: 0, next: 0 };
+    let mut index = Index { heads: [0; 1 << SLOT_BITS], links: [none; ROWS + 1] };
+    let mut used = 0;
+    // Backwards, so that each chain is in the order of the table.
+    macro_rules! add {
         ($reader:literal, $rows:ident) => {
-            let mut row = 0;
-            while row < $rows.len() {
-                wakes[slot(key($rows[row].word.as_bytes()))] |= 1 << $reader;
-                row += 1;
+            let mut row = $rows.len();
+            while row > 0 {
+                (row, used) = (row - 1, used + 1);
+                let word = $rows[row].word;
+                let [first, second, third, ..] = *word.as_bytes() else {
+                    panic!("a word is too short")
+                };
+                let head = &mut index.heads[slot(u32::from_le_bytes([first, second, third, 0]))];
+                index.links[used] = Link { word, reader: $reader, row: row as u16, next: *head };
+                *head = used as u16;
             }
         };
     }
-    index!(0, NAMES);
-    index!(1, PROGRAMS);
-    index!(2, PLACES);
-    index!(3, SHAPES);
-    wakes
+    add!(3, SHAPES);
+    add!(2, PLACES);
+    add!(1, PROGRAMS);
+    add!(0, NAMES);
+    index
 };
 
-/// The first three bytes, with ASCII case folded.
-const fn key(bytes: &[u8]) -> u32 {
-    u32::from_le_bytes([bytes[0], bytes[1], bytes[2], 0]) | 0x0020_2020
+/// Of the low three bytes, with ASCII case folded.
+const fn slot(bytes: u32) -> usize {
+    (((bytes | 0x0020_2020) << 8).wrapping_mul(0x9E37_79B1) >> (32 - SLOT_BITS)) as usize
 }
 
-const fn slot(key: u32) -> usize {
-    (key.wrapping_mul(0x9E37_79B1) >> (32 - SLOT_BITS)) as usize
-}
-
-/// Finds the credentials in `text`.
+/// Finds everything that one of the table's words leads to.
 pub fn scan(text: &[u8]) -> Scan<'_> {
     let mut scan = Scan { text, spans: Vec::new() };
     let mut resume = [0; READERS.len()];
-    for (at, three) in text.windows(3).enumerate() {
-        let wakes = WAKES[slot(key(three))];
-        if wakes == 0 {
-            continue;
-        }
-        for (index, read) in READERS.iter().enumerate() {
-            if wakes & (1 << index) != 0 && at >= resume[index] {
-                resume[index] = read(&mut scan, at).unwrap_or(at);
+    let head = |four: &[u8; 4]| INDEX.heads[slot(u32::from_le_bytes(*four))];
+    let mut at = 0;
+    // No word is a secret by itself, so one in the last three bytes can be passed over.
+    while let Some(offset) = text[at..].array_windows().position(|four| head(four) != 0) {
+        at += offset;
+        let mut next = text[at..].first_chunk().map_or(0, head);
+        while next != 0 {
+            let link = &INDEX.links[usize::from(next)];
+            let reader = usize::from(link.reader);
+            if at >= resume[reader] && text.has(at, link.word) {
+                resume[reader] = READERS[reader](&mut scan, at, link.row.into()).unwrap_or(at);
             }
+            next = link.next;
         }
+        at += 1;
     }
     shape::discord(&mut scan);
     scan

@@ -6,8 +6,9 @@ use super::MARK;
 use super::bytes::{Bytes, UNLIMITED, is_break, is_dotted, is_quote, is_word};
 use super::table::Sense;
 use super::table::words::{
-    EXTENSIONS, FOLLOWERS, NOT_VALUES, PROSE, REFERENCES, SAMPLES, STAND_INS, TALK,
+    EXTENSIONS, FOLLOWERS, NOT_VALUES, PROSE, REFERENCES, SAMPLES, STAND_INS, SYNTAX, TALK,
 };
+use super::word_set::WordSet;
 
 /// A value is judged on this many bytes, so that a rejected one costs a fixed time.
 pub const JUDGED: usize = 160;
@@ -86,7 +87,8 @@ pub fn trimmed(text: &[u8], range: Range<usize>) -> Range<usize> {
         b'>' => !value.contains(&b'<'),
         _ => matches!(byte, b',' | b';' | b'.' | b':'),
     };
-    range.start..text.run_back(range.end, range.len().min(8), closes)
+    let end = range.end - if value.len() > 2 && value.ends_with(b"**") { 2 } else { 0 };
+    range.start..text.run_back(end, (end - range.start).min(8), closes)
 }
 
 /// Whether `value` stands for a secret that is elsewhere, or for none.
@@ -103,6 +105,7 @@ pub fn is_placeholder(value: &[u8]) -> bool {
         (b'<', _) | (b'{', b'}') | (b'[', b']') | (b'(', b')') => is_words(inside),
         (b'%', b'%') | (b'@', b'@') | (b'_', b'_') | (b'$', _) => is_variable(inside),
         (b'%' | b':' | b'@' | b'*' | b'&', _) => inside.len() < 3 || is_identifier(inside),
+        (b'#', _) => inside.len() == 6 && inside.iter().all(u8::is_ascii_hexdigit),
         (b'/', _) => is_words(inside) || !inside.iter().any(u8::is_ascii_uppercase),
         (b'\\', _) => b"$\\".contains(&inside.byte(0)),
         _ => false,
@@ -110,9 +113,9 @@ pub fn is_placeholder(value: &[u8]) -> bool {
     wrapped
         || !value.iter().any(|byte| byte.is_ascii_alphanumeric() || (0xC0..0xE0).contains(byte))
         || first >= 0xE0
-        || value.is_among(NOT_VALUES)
+        || NOT_VALUES.has(value)
         || value.past_any(0, REFERENCES).is_some()
-        || ["${", "{{", MARK].iter().any(|part| value.mentions(part))
+        || SYNTAX.iter().chain(&[MARK]).any(|part| value.mentions(part))
         || is_filler(value)
         || is_file_name(value)
         || is_version(value)
@@ -136,7 +139,7 @@ fn is_version(value: &[u8]) -> bool {
 fn is_file_name(value: &[u8]) -> bool {
     let extension = value.rsplit(|&byte| byte == b'.').next().unwrap_or_default();
     let on_drive = value.has(1, ":\\");
-    on_drive || (extension.len() < value.len() && extension.is_among(EXTENSIONS) && is_words(value))
+    on_drive || (extension.len() < value.len() && EXTENSIONS.has(extension) && is_words(value))
 }
 
 /// The words and numbers of a name: `dbHTTPPort_2` has `db`, `HTTP`, `Port` and `2`.
@@ -195,8 +198,8 @@ fn is_identifier(value: &[u8]) -> bool {
     value.iter().all(|&byte| is_dotted(byte)) && is_plain_words(value)
 }
 
-fn talks(value: &[u8], words: &str) -> bool {
-    segments(value).any(|segment| segment.is_among(words))
+fn talks(value: &[u8], words: &WordSet) -> bool {
+    segments(value).any(|segment| words.has(segment))
 }
 
 /// Whether an unquoted `value` is an expression: a call, an index, a member or a generic type.
@@ -227,9 +230,16 @@ pub enum Footing {
 /// Whether `value` is a secret, given what its name says and how it is written.
 pub fn is_secret(value: &[u8], sense: Sense, footing: Footing) -> bool {
     let value = &value[..value.len().min(JUDGED)];
-    if value.len() < 3 || is_placeholder(value) {
-        return false;
-    }
+    let least = match (sense, footing) {
+        (Sense::Hint, _) => 16,
+        (Sense::Token, Footing::Loose) => 12,
+        (Sense::Token, _) | (Sense::Password, Footing::Loose) => 6,
+        _ => 3,
+    };
+    value.len() >= least && could_be_secret(value, sense, footing) && !is_placeholder(value)
+}
+
+fn could_be_secret(value: &[u8], sense: Sense, footing: Footing) -> bool {
     let has_digit = value.iter().any(u8::is_ascii_digit);
     let has_letter = value.iter().any(u8::is_ascii_alphabetic);
     let has_space = value.contains(&b' ');
@@ -237,27 +247,25 @@ pub fn is_secret(value: &[u8], sense: Sense, footing: Footing) -> bool {
     let words = is_words(value);
     let is_sentence = has_space && !has_symbol && !value.contains(&b';');
     let first_word = value.split(|&byte| byte == b'-').next().unwrap_or_default();
-    let describes = footing == Footing::Loose && first_word.is_among(NOT_VALUES);
-    if words && (describes || is_sentence && (talks(value, PROSE) || talks(value, TALK))) {
+    let describes = footing == Footing::Loose && NOT_VALUES.has(first_word);
+    if words && (describes || is_sentence && (talks(value, &PROSE) || talks(value, &TALK))) {
         return false;
     }
     match (sense, footing) {
         (Sense::Digits, _) => {
             (4..=12).contains(&value.len()) && value.iter().all(u8::is_ascii_digit)
         }
-        (Sense::Hint, _) => value.len() >= 16 && has_letter && !words && !has_space,
-        (Sense::Token, Footing::Loose) => value.len() >= 12 && has_letter && !words && !has_space,
+        (Sense::Hint, _) | (Sense::Token, Footing::Loose) => has_letter && !words && !has_space,
         (Sense::Token, _) if has_space => false,
         (Sense::Token, _) if !has_letter => value.len() >= 12,
         (Sense::Token, Footing::Literal) => {
-            (value.len() >= 8 && !words) || (value.len() >= 6 && has_digit && !is_constant(value))
+            (value.len() >= 8 && !words) || (has_digit && !is_constant(value))
         }
         (Sense::Token, Footing::Bare) => {
             value.len() >= 8 && (!words || has_digit && !is_variable(value))
         }
         (Sense::Password, Footing::Loose) => {
-            value.len() >= 6
-                && has_letter
+            has_letter
                 && !has_space
                 && !is_variable(value)
                 && (has_digit
@@ -295,7 +303,7 @@ fn is_variable(value: &[u8]) -> bool {
 /// `user.password` or `SecretStr`: the name of a field or a type.
 fn is_label(value: &[u8]) -> bool {
     let is_phrase = value.contains(&b'-') && !value.is_among("new-password current-password");
-    !is_phrase && segments(value).last().is_some_and(|last| last.is_among(TALK))
+    !is_phrase && segments(value).last().is_some_and(|last| TALK.has(last))
 }
 
 /// Whether a removed `value` looks real enough to warn about.

@@ -27,7 +27,6 @@ macro_rules! names {
     };
 }
 
-/// Where one word starts with another, the longer comes first.
 pub const NAMES: &[Name] = names! {
     "password" Password joins = true: "passwords" "password" "passwd" "passphrase" "passcode" "passwort"
         "contraseña" "mot de passe" "mnemonic" "seed phrase" "recovery phrase"

@@ -26,6 +26,8 @@ pub enum Place {
     /// A parameter that is a credential in a URL, and ordinary elsewhere.
     Query,
     KubernetesSecret,
+    /// A number after it is a phone number, however it is grouped.
+    PhoneLabel,
     Jwt,
     Telegram,
     AzureSecret,
@@ -63,6 +65,7 @@ pub const PLACES: &[Marker] = places! {
     KubernetesSecret: "kind: Secret";
     WebKey: "\"kty\"";
     Query: "?code=" "&code=" "?sid=" "&sid=" "?ticket=" "&ticket=" "?session=" "&session=";
+    PhoneLabel: "phone" "telephone" "mobile" "tel" "cell" "fax" "whatsapp" "电话" "手机" "電話" "携帯" "手機";
     Jwt: "eyJ";
     Telegram: ":AA";
     AzureSecret: "7Q~" "8Q~";

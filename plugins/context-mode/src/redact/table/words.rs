@@ -1,31 +1,42 @@
 //! Word lists that tell a secret from what only stands where one could.
 
+use crate::redact::word_set::WordSet;
+
 /// Before `key`, these make it a credential.
-pub const SECRET_KEYS: &str = "api secret private priv access account auth app application client \
+pub static SECRET_KEYS: WordSet = WordSet::new(
+    "api secret private priv access account auth app application client \
     signing sign encryption encrypt enc decryption master license licence subscription service shared \
-    preshared admin deploy session consumer hmac jwt aes ssh webhook write functions server root \
-    recovery unseal security storage developer integration routing ingest role crypto cipher";
+    preshared admin deploy consumer hmac jwt aes ssh webhook write functions server root \
+    recovery unseal security storage developer integration routing ingest role crypto cipher",
+);
 
 /// Before a secret's word, these make it something public.
-pub const PUBLIC_BEFORE: &str = "public pub publishable cache primary foreign sort partition row \
+pub static PUBLIC_BEFORE: WordSet = WordSet::new(
+    "public pub publishable cache primary foreign sort partition row \
     idempotency object page next prev previous continuation pagination cursor sync cancel \
     cancellation max min num total is has use no ask show hide host site lookup dedup \
-    recv list edit delete eos bos pad unk sep cls mask existing";
+    recv list edit delete eos bos pad unk sep cls mask existing",
+);
 
 /// After a secret's word, these name a fact about it.
-pub const PUBLIC_AFTER: &str = "id ids name names file files path dir url uri endpoint type kind \
+pub static PUBLIC_AFTER: WordSet = WordSet::new(
+    "id ids name names file files path dir url uri endpoint type kind \
     count length len size limit ttl expiry expires expiration timeout lifetime age at date time \
     header prefix suffix field label placeholder hint prompt policy regex pattern format method mode \
     algorithm alg version ref arn env var command cmd helper provider store source stdin fd enabled \
     required error message fingerprint digest sha sha256 checksum index usage budget address \
-    sock socket authentication rate strength selector ring vault manager scope scopes issuer audience user username";
+    sock socket authentication rate strength selector ring vault manager scope scopes issuer audience user username",
+);
 
 /// After a secret's word, these change nothing.
-pub const NEUTRAL_AFTER: &str = "value val base b hex raw plain plaintext text str string data \
-    old new confirm confirmation prod production dev staging test live hash phrase default";
+pub static NEUTRAL_AFTER: WordSet = WordSet::new(
+    "value val base b hex raw plain plaintext text str string data \
+    old new confirm confirmation prod production dev staging test live hash phrase default",
+);
 
 /// Values that are a type, a switch or a report of a state.
-pub const NOT_VALUES: &str = "true false yes no on off none null nil undefined empty unset not n/a \
+pub static NOT_VALUES: WordSet = WordSet::new(
+    "true false yes no on off none null nil undefined empty unset not n/a \
     string str text bytes int integer number bool boolean any unknown object char varchar u8 u32 u64 \
     i32 i64 usize float required optional hidden masked redacted filtered removed omitted missing \
     invalid incorrect wrong expired changed updated reset set ok failed error denied unchanged \
@@ -33,15 +44,21 @@ pub const NOT_VALUES: &str = "true false yes no on off none null nil undefined e
     password passwd pass pwd secret token key value val input data arg args param params config self \
     this new await yield function lambda async return if match the a an your my see use from todo \
     tbd fixme sha1 sha256 sha512 md5 bcrypt argon2 base64 utf8 utf-8 oauth2 scram-sha-256 aes256 \
-    files compat plain env stdin file deprecated unused permission command authentication pw";
+    files compat plain env stdin file deprecated unused permission command authentication pw option options \
+    flag flags argument arguments parameter",
+);
 
 /// An identifier or a phrase with one of these in it talks about a secret, and is not one.
-pub const TALK: &str = "password passwords passwd pwd passphrase secret secrets token key \
-    credential credentials str string type field input value config env option optional";
+pub static TALK: WordSet = WordSet::new(
+    "password passwords passwd pwd passphrase secret secrets token key \
+    credential credentials str string type field input value config env option optional",
+);
 
 /// A phrase with one of these in it is a label or a message.
-pub const PROSE: &str = "the your you a an is are was be must should not no to of for and or in \
-    with please enter invalid incorrect required characters missing wrong new confirm de la le du ein";
+pub static PROSE: WordSet = WordSet::new(
+    "the your you a an is are was be must should not no to of for and or in \
+    with please enter invalid incorrect required characters missing wrong new confirm de la le du ein",
+);
 
 /// Parts of values that people write in place of a secret.
 pub const STAND_INS: &[&str] = &[
@@ -119,41 +136,28 @@ pub const REFERENCES: &[&str] = &[
     "$env:",
     "@microsoft.keyvault",
     "projects/",
+    "agent:",
     "ssh-",
 ];
 
+/// Parts of a template, a Markdown link or a regex.
+pub const SYNTAX: &[&str] = &["${", "{{", "](", "(?:", "[a-z", "[0-9"];
+
 /// Endings of file names.
-pub const EXTENSIONS: &str = "js ts py rs sh md go rb cc cs so gz xz pl ps tf txt json yaml yml pem \
-    key crt p12 pfx jks env toml conf ini xml html";
+pub static EXTENSIONS: WordSet = WordSet::new(
+    "js ts py rs sh md go rb cc cs so gz xz pl ps tf txt json yaml yml pem \
+    key crt p12 pfx jks env toml conf ini xml html",
+);
 
 /// Top-level domains of more than two letters that addresses commonly have.
-pub const DOMAINS: &str = "com org net edu gov mil int info biz name pro dev app xyz top site online \
+pub static DOMAINS: WordSet = WordSet::new(
+    "com org net edu gov mil int info biz name pro dev app xyz top site online \
     tech cloud email mail shop store club vip work live team company agency studio design digital \
     group network systems solutions software global world space blog news media asia mobi link ltd \
-    inc llc one art page wang tokyo berlin london nyc example test invalid corp internal";
+    inc llc one art page wang tokyo berlin london nyc example test invalid corp internal",
+);
 
-/// A number after one of these is a phone number, however it is grouped.
-pub const PHONE_LABELS: &[&str] = &[
-    "phone",
-    "phone_number",
-    "phonenumber",
-    "phone number",
-    "mobile",
-    "tel",
-    "cell",
-    "fax",
-    "whatsapp",
-    "电话",
-    "手机",
-    "手机号",
-    "号码",
-    "電話",
-    "電話番号",
-    "携帯",
-    "手機",
-];
-
-/// A bare number after one of these is not.
+/// A bare number after one of these is no phone number.
 pub const NUMBER_LABELS: &[&str] = &[
     "id",
     "size",
