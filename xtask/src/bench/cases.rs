@@ -139,6 +139,7 @@ fn commands(size: Size) -> Vec<Case> {
         Case::cli("audit:query --limit 20", "generated-1"),
         Case::cli("audit:report", "html"),
         Case::cli("context search --all case_7", "case_7").limit(40.0),
+        Case::cli("context search parser test ok", "parser").limit(40.0),
         Case::cli("context show", "parser").limit(40.0),
         Case::cli("context stats --all", "events"),
         Case { name: format!("`redact`, {} MB", redact.stdin.len() / 1_000_000), ..redact }

@@ -89,6 +89,16 @@ impl Home {
     /// Gives the session that the cases use a past.
     pub fn record_history(&self) -> Result<()> {
         self.send(json!({ "hook_event_name": "UserPromptSubmit", "prompt": "Mend the parser. Never touch vendor." }))?;
+        // Each file of a patch is an event, which gets to 100,000 without as many processes.
+        for patch in 0..self.size.pick(0, 194) {
+            let file = |n| {
+                format!(
+                    "*** Add File: notes/{patch}/{n}.txt\n+the parser test for part_{patch}_{n} is ok\n"
+                )
+            };
+            let input = json!({ "command": format!("*** Begin Patch\n{}*** End Patch", (0..500).map(file).collect::<String>()) });
+            self.send(json!({ "hook_event_name": "PostToolUse", "tool_name": "apply_patch", "tool_input": input }))?;
+        }
         (0..self.size.pick(300, 3000)).try_for_each(|n| {
             let response = json!({ "stdout": format!("test parser::case_{n} ... ok\n").repeat(20) });
             let input = json!({ "command": format!("cargo test case_{n}") });
