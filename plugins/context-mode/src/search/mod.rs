@@ -38,30 +38,97 @@ pub struct Hit {
     pub snippet: String,
 }
 
-/// The events that have every word of `query`; failing that, every word as a prefix; then any.
+/// The events that have every word of `query`, or else any. An unknown word is taken as a prefix.
 pub fn search(db: &Connection, scope: Option<&str>, query: &str, limit: usize) -> Result<Vec<Hit>> {
-    let exact = words::terms(query);
-    let prefixes = words::as_prefixes(&exact);
-    let mut hits = find(db, scope, &exact, " AND ", limit)?;
-    if hits.is_empty() && prefixes != exact {
-        hits = find(db, scope, &prefixes, " AND ", limit)?;
+    let mut terms = words::terms(query);
+    for term in &mut terms {
+        if occurrences(db, &term.expression(), 1)? == 0 {
+            term.widen();
+        }
     }
-    if hits.is_empty() {
-        hits = related(db, scope, query, limit)?;
+    let ids = matching(db, scope, &expressions(&terms), " AND ")?;
+    if ids.is_empty() {
+        return related(db, scope, query, limit);
     }
-    Ok(hits)
+    let ids = if ids.len() > 1 { ranked(db, ids, &rare(db, &terms)?)? } else { ids };
+    hits(db, scope, ids, &terms, limit)
 }
 
-/// The events that have most to do with `text`.
+/// The events that have most to do with `text`: those with its rarest words.
 pub fn related(db: &Connection, scope: Option<&str>, text: &str, limit: usize) -> Result<Vec<Hit>> {
-    find(db, scope, &words::loose_terms(text), " OR ", limit)
+    let terms = words::loose_terms(text);
+    let rare = rare(db, &terms)?;
+    let mut total = 0;
+    let is_affordable = |(count, _): &&(u32, String)| {
+        total += count;
+        total <= COMMON
+    };
+    let rarest: Vec<_> =
+        rare.iter().take_while(is_affordable).map(|(_, term)| term.clone()).collect();
+    let mut ids = matching(db, scope, &rarest, " OR ")?;
+    if ids.is_empty() {
+        ids = matching(db, scope, &expressions(&terms), " OR ")?;
+    }
+    hits(db, scope, ranked(db, ids, &rare)?, &terms, limit)
 }
 
-fn find(
+fn expressions(terms: &[Term]) -> Vec<String> {
+    terms.iter().map(Term::expression).collect()
+}
+
+/// In how many events of any scope a term is, counting no further than `most`.
+fn occurrences(db: &Connection, term: &str, most: u32) -> Result<u32> {
+    db.prepare_cached("SELECT count(*) FROM (SELECT 1 FROM words WHERE words MATCH ? LIMIT ?)")?
+        .query_row(params![term, most], |row| row.get(0))
+}
+
+/// The terms that occur but are not common, with their counts, the rarest first.
+fn rare(db: &Connection, terms: &[Term]) -> Result<Vec<(u32, String)>> {
+    let counted = |term: String| Ok((occurrences(db, &term, COMMON + 1)?, term));
+    let mut rare = expressions(terms).into_iter().map(counted).collect::<Result<Vec<_>>>()?;
+    rare.retain(|(count, _)| (1..=COMMON).contains(count));
+    rare.sort();
+    Ok(rare)
+}
+
+/// The ids of the newest events in the scope that have all or any of the terms.
+fn matching(
     db: &Connection,
     scope: Option<&str>,
-    terms: &[Term],
+    terms: &[String],
     joint: &str,
+) -> Result<Vec<i64>> {
+    if terms.is_empty() {
+        return Ok(Vec::new());
+    }
+    let in_scope = scope.map(|scope| format!("scope : \"{scope}\" AND ")).unwrap_or_default();
+    let wanted = format!("{in_scope}{{subject detail}} : ({})", terms.join(joint));
+    db.prepare_cached("SELECT rowid FROM words WHERE words MATCH ? ORDER BY rowid DESC LIMIT ?")?
+        .query_map(params![wanted, CANDIDATES], |row| row.get(0))?
+        .collect()
+}
+
+/// `ids` with the best first. A match in the subject counts three times.
+fn ranked(db: &Connection, ids: Vec<i64>, rare: &[(u32, String)]) -> Result<Vec<i64>> {
+    if rare.is_empty() || ids.is_empty() {
+        return Ok(ids);
+    }
+    let terms: Vec<_> = rare.iter().map(|(_, term)| term.as_str()).collect();
+    let by_score: Vec<i64> = db
+        .prepare_cached(
+            "SELECT rowid FROM words WHERE words MATCH ? AND +rowid IN (SELECT value FROM json_each(?))
+             ORDER BY bm25(words, 0, 3, 1), rowid DESC",
+        )?
+        .query_map([terms.join(" OR "), format!("{ids:?}")], |row| row.get(0))?
+        .collect::<Result<_>>()?;
+    Ok(if by_score.is_empty() { ids } else { by_score })
+}
+
+fn hits(
+    db: &Connection,
+    scope: Option<&str>,
+    ids: Vec<i64>,
+    terms: &[Term],
     limit: usize,
 ) -> Result<Vec<Hit>> {
     let mut read = db.prepare_cached(
@@ -72,7 +139,7 @@ fn find(
     let needles: Vec<Vec<String>> = terms.iter().map(|term| term.needles().collect()).collect();
     let (mut hits, mut seen) = (Vec::new(), HashSet::new());
     // A command that ran many times with the same result is shown once.
-    for id in ranked(db, scope, terms, joint)?.into_iter().take(limit.saturating_mul(10).max(100)) {
+    for id in ids.into_iter().take(limit.saturating_mul(10).max(100)) {
         let Some(hit) = read.query_map(params![id, scope], |row| hit(row, &needles))?.next() else {
             continue;
         };
@@ -84,45 +151,6 @@ fn find(
         }
     }
     Ok(hits)
-}
-
-/// The ids of the matching events, the best first.
-fn ranked(db: &Connection, scope: Option<&str>, terms: &[Term], joint: &str) -> Result<Vec<i64>> {
-    let in_text =
-        |terms: &[String], joint: &str| format!("{{subject detail}} : ({})", terms.join(joint));
-    let all: Vec<_> = terms.iter().map(Term::expression).collect();
-    let mut is_common =
-        db.prepare_cached("SELECT 1 FROM words WHERE words MATCH ? LIMIT 1 OFFSET ?")?;
-    let mut rare = Vec::new();
-    for term in &all {
-        if !is_common.exists(params![term, COMMON])? {
-            rare.push(term.clone());
-        }
-    }
-    let mut newest = db.prepare_cached(
-        "SELECT rowid FROM words WHERE words MATCH ? ORDER BY rowid DESC LIMIT ?",
-    )?;
-    let mut matching = |terms: &[String]| -> Result<Vec<i64>> {
-        let wanted = match scope {
-            _ if terms.is_empty() => return Ok(Vec::new()),
-            Some(scope) => format!("scope : \"{scope}\" AND {}", in_text(terms, joint)),
-            None => in_text(terms, joint),
-        };
-        newest.query_map(params![wanted, CANDIDATES], |row| row.get(0))?.collect()
-    };
-    let telling = if joint == " OR " { matching(&rare)? } else { Vec::new() };
-    let ids = if telling.is_empty() { matching(&all)? } else { telling };
-    if rare.is_empty() || ids.len() < 2 {
-        return Ok(ids);
-    }
-    let by_score: Vec<i64> = db
-        .prepare_cached(
-            "SELECT rowid FROM words WHERE words MATCH ? AND +rowid IN (SELECT value FROM json_each(?))
-             ORDER BY bm25(words, 0, 3, 1), rowid DESC",
-        )?
-        .query_map(params![in_text(&rare, " OR "), format!("{ids:?}")], |row| row.get(0))?
-        .collect::<Result<_>>()?;
-    Ok(if by_score.is_empty() { ids } else { by_score })
 }
 
 fn hit(row: &Row, needles: &[Vec<String>]) -> Result<Hit> {

@@ -77,6 +77,11 @@ impl Term {
         }
     }
 
+    /// Makes it match the starts of longer words, as half a commit id should.
+    pub fn widen(&mut self) {
+        self.is_prefix = self.tokens.last().is_some_and(|it| it.len() >= 4 && it.is_ascii());
+    }
+
     /// What to look for in a text, to show the place that matched. The index ignores endings.
     pub fn needles(&self) -> impl Iterator<Item = String> {
         let longest =
@@ -98,12 +103,6 @@ fn term(word: &str) -> Option<Term> {
     let tokens = spaced.split(|c: char| !c.is_alphanumeric()).filter(|it| !it.is_empty());
     let tokens: Vec<_> = tokens.take(MOST_TOKENS).map(String::from).collect();
     (!tokens.is_empty()).then_some(Term { tokens, is_prefix: false })
-}
-
-/// The terms as the starts of longer words, as with half a commit id.
-pub fn as_prefixes(terms: &[Term]) -> Vec<Term> {
-    let is_long = |term: &Term| term.tokens.last().is_some_and(|it| it.len() >= 4 && it.is_ascii());
-    terms.iter().map(|term| Term { is_prefix: is_long(term), ..term.clone() }).collect()
 }
 
 /// Terms of which any may match: the words that say something, and pairs of CJK characters.

@@ -7,7 +7,7 @@ use crate::notes::{Note, Notes, Topic};
 use crate::quote::quote;
 use crate::search;
 
-const MOST_NOTES: u32 = 1000;
+const MOST_NOTES: u32 = 300;
 /// A prompt shorter than this, in bytes, is usually a reply to the agent.
 const SHORT_REQUEST: usize = 24;
 

@@ -113,10 +113,10 @@ fn fit(mut material: Material, order: Order) -> Option<String> {
         for (((_, title), items), &count) in
             PARTS.iter().zip(&material.items).zip(taken).filter(|it| *it.1 > 0)
         {
-            text += &match items.len() - count {
-                0 => format!("{title}:\n"),
-                more => format!("{title} ({more} more not shown):\n"),
-            };
+            text += &format!(
+                "{title}{}:\n",
+                if count < items.len() { " (more not shown)" } else { "" }
+            );
             items[..count].iter().for_each(|item| text.extend(["- ", item, "\n"]));
         }
         format!("{text}{ending}</{SNAPSHOT_TAG}>")

@@ -40,6 +40,7 @@ CREATE TABLE notes (
     time INTEGER NOT NULL,
     UNIQUE (session, kind, key)
 ) STRICT;
+CREATE INDEX notes_by_session ON notes (session, kind);
 CREATE INDEX notes_by_time ON notes (time);
 
 CREATE TABLE snapshots (
