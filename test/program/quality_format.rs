@@ -247,6 +247,26 @@ fn a_command_that_the_project_names_waits_for_trust_with_its_script() {
 }
 
 #[test]
+fn the_users_own_command_waits_for_trust_where_a_clone_would_steer_it() {
+    for (program, path, content) in [
+        ("npm", "package.json", r#"{ "scripts": { "tidy": "anything" } }"#),
+        ("make", "Makefile", "tidy:\n"),
+        ("eslint", "eslint.config.js", "export default []"),
+    ] {
+        let scratch = Scratch::new();
+        script(&scratch, &format!("~/bin/{program}"), UPPER);
+        let command = json!({ "files": ["*.txt"], "run": [format!("~/bin/{program}"), "tidy"], "stdin": true });
+        configure(&scratch, json!({ "formatter": { "commands": [command] } }));
+        let write = || (Agent::new(&scratch).write("a.txt", "abc"), scratch.read("a.txt")).1;
+        assert_eq!(write(), "ABC");
+        scratch.write(path, content);
+        assert_eq!(write(), "abc", "{program}");
+        trust(&scratch);
+        assert_eq!(write(), "ABC", "{program}");
+    }
+}
+
+#[test]
 fn a_bad_command_is_reported() {
     for (command, complaint) in [
         (json!({ "files": ["*.txt"], "run": [] }), "must list a program"),

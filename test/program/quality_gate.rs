@@ -136,6 +136,21 @@ fn a_checker_that_fails_in_the_copy_reports_only_new_lines() {
 }
 
 #[test]
+fn a_checker_that_is_given_files_answers_for_those() {
+    let scratch = Scratch::new();
+    script(&scratch, "~/bin/lint", r#"! grep -Hn error "$@" imported.txt"#);
+    let commands = json!([{ "files": ["*.txt"], "run": ["~/bin/lint", "{files}"] }]);
+    configure(&scratch, json!({ "gate": { "commands": commands, "quietMilliseconds": 60_000 } }));
+    scratch.write("imported.txt", "error old\n");
+    let agent = Agent::new(&scratch);
+    ["-a.txt", "b c.txt"].iter().for_each(|path| drop(agent.write(path, "error new\n")));
+    assert_eq!(
+        agent.stop().errors(),
+        ["-a.txt:1: error new [lint]", "b c.txt:1: error new [lint]"]
+    );
+}
+
+#[test]
 fn a_moved_file_keeps_its_old_findings() {
     let scratch = checking_with(LINT, json!({}));
     let agent = Agent::new(&scratch);

@@ -29,7 +29,7 @@ impl Entry {
         let line = String::from_utf8_lossy(line);
         let line = line.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
         let record: Record = serde_json::from_str(line).ok().filter(|_| line.starts_with('{'))?;
-        let time = DateTime::parse_from_rfc3339(&record.timestamp).ok()?.to_utc();
+        let time = record.timestamp.parse().ok()?;
         Some(Self { record, time, line: line.to_owned() })
     }
 }

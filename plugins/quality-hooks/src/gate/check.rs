@@ -180,7 +180,9 @@ impl Check<'_> {
             let file = moved(&file, root, real_root).unwrap_or(file);
             Finding::new(&found, file, source, self.choice.name(), self.redact)
         };
-        Ok(self.diagnostics(program, &folder, &files)?.into_iter().map(finding).collect())
+        let findings = self.diagnostics(program, &folder, &files)?.into_iter().map(finding);
+        // Of a file that it only came across, nobody knows which findings are old.
+        Ok(findings.filter(|it| self.covers(&it.mark.file)).collect())
     }
 
     fn diagnostics(

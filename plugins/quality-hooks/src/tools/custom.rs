@@ -8,13 +8,26 @@ use hookify_engine::pattern::Glob;
 use hookify_engine::places::absolute;
 
 use super::consent::Code;
-use super::site::{Site, extension};
-use super::{Choice, Source};
+use super::site::{Site, extension, present};
+use super::{Choice, Source, node, table};
 use crate::settings::CustomCommand;
 
 const PLACEHOLDERS: [&str; 2] = ["{files}", "{file}"];
 const SCRIPTS: &[&str] =
     &["sh", "bash", "zsh", "js", "mjs", "cjs", "ts", "py", "rb", "pl", "php", "lua", "jar"];
+
+/// Programs that run what a file at the top of the project tells them to.
+const RUNNERS: &[(&[&str], &[&str])] = &[
+    (&["npm", "pnpm", "yarn", "bun"], &["package.json"]),
+    (&["make"], &["GNUmakefile", "makefile", "Makefile"]),
+    (&["just"], &["justfile", "Justfile", ".justfile"]),
+    (&["task"], &["Taskfile.yml", "Taskfile.yaml"]),
+    (&["pre-commit"], &[".pre-commit-config.yaml"]),
+    (&["tox"], &["tox.ini", "tox.toml"]),
+    (&["nox"], &["noxfile.py"]),
+    (&["gradle"], &["build.gradle", "build.gradle.kts"]),
+    (&["mvn"], &["pom.xml"]),
+];
 
 pub fn matching<'a, Job: 'static>(
     commands: &'a [CustomCommand],
@@ -61,8 +74,28 @@ impl CustomCommand {
         self.run[1..].iter().flat_map(spell).collect()
     }
 
-    /// The project's scripts among its arguments, as in `node tools/lint.js`.
+    /// What the programs that it names are known to execute, and its scripts.
     pub(super) fn code(&self, site: &Site) -> Vec<Code> {
+        let mut code = self.scripts(site);
+        let at_top = Site { file: site.root.join("a"), root: site.root.clone() };
+        for word in
+            self.run.iter().flat_map(|arg| arg.split(' ')).filter_map(|it| it.rsplit('/').next())
+        {
+            code.extend([site, &at_top].into_iter().flat_map(|site| table::code_of(word, site)));
+            let recipes = RUNNERS.iter().filter(|(runners, _)| runners.contains(&word));
+            code.extend(recipes.flat_map(|(_, names)| present(&site.root, names)).map(|path| {
+                if path.ends_with("package.json") {
+                    node::package_code(&path)
+                } else {
+                    Code::file(&path)
+                }
+            }));
+        }
+        code
+    }
+
+    /// The project's scripts among its arguments, as in `node tools/lint.js`.
+    fn scripts(&self, site: &Site) -> Vec<Code> {
         let is_script = |path: &Path| {
             let is_executable = |it: &std::fs::Metadata| it.permissions().mode() & 0o111 != 0;
             let metadata = path.metadata().ok().filter(|it| it.is_file());

@@ -147,11 +147,9 @@ pub fn eslint_code(site: &Site) -> Vec<Code> {
 fn with_imports(mut paths: Vec<PathBuf>) -> Vec<Code> {
     let mut code = Vec::new();
     while let Some(path) = paths.get(code.len()).filter(|_| code.len() < MOST_IMPORTS).cloned() {
-        // A new dependency or script is no reason to ask again.
         let (content, digest) = if is_package_file(&path) && !is_opaque(&path) {
             let package = data(&path);
-            let content = json!([package[PRETTIER.key], package[ESLINT.key]]).to_string();
-            (content.clone(), Code::with_content(&path, content))
+            (json!([package[PRETTIER.key], package[ESLINT.key]]).to_string(), package_code(&path))
         } else {
             (text(&path), Code::file(&path))
         };
@@ -168,6 +166,13 @@ fn with_imports(mut paths: Vec<PathBuf>) -> Vec<Code> {
         code.push(digest);
     }
     code
+}
+
+/// The parts of a `package.json` that say what runs. A new dependency is no reason to ask again.
+pub fn package_code(path: &Path) -> Code {
+    let package = data(path);
+    let parts = json!([package[PRETTIER.key], package[ESLINT.key], package["scripts"]]);
+    if is_opaque(path) { Code::file(path) } else { Code::with_content(path, parts.to_string()) }
 }
 
 /// The scripts that an import of this path may load.

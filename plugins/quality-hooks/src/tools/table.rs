@@ -184,6 +184,13 @@ impl<Job> Tool<Job> {
     }
 }
 
+/// What a known program would execute, whoever starts it.
+pub fn code_of(program: &str, site: &Site) -> Vec<Code> {
+    let formatters = FORMATTERS.iter().map(|tool| (tool.program, tool.code));
+    let mut all = formatters.chain(CHECKERS.iter().map(|tool| (tool.program, tool.code)));
+    all.find(|(name, _)| *name == program).map(|(_, code)| code(site)).unwrap_or_default()
+}
+
 fn none(_: &Site) -> Vec<Code> {
     Vec::new()
 }
