@@ -107,7 +107,9 @@ impl Home {
     }
 
     pub fn event(&self, mut fields: Value) -> String {
-        fields["session_id"] = json!("bench");
+        if fields["session_id"].is_null() {
+            fields["session_id"] = json!("bench");
+        }
         fields["cwd"] = json!(self.project);
         fields["transcript_path"] = json!(self.path.join("transcript.jsonl"));
         fields.to_string()
