@@ -217,3 +217,17 @@ fn go_vet() {
     agent.edit("base/a.go", "n int", "n bool");
     assert_errors(&agent.stop(), &[("old/a.go:6", "format %s"), ("user/a.go:5", "bool")]);
 }
+
+#[test]
+fn shellcheck_as_a_command_of_the_users() {
+    let scratch = project(&[("a.sh", "#!/bin/sh\n# start\nold=1\n")]);
+    let commands = json!([{ "files": ["*.sh"], "run": ["shellcheck", "--format=gcc", "{files}"] }]);
+    configure(&scratch, json!({ "gate": { "commands": commands } }));
+    let agent = agent(&scratch);
+    agent.write("b.sh", "#!/bin/sh\necho $1\n");
+    assert_errors(&agent.stop(), &[]);
+    assert!(agent.prompt().model.contains("b.sh:2: note: Double quote"));
+    agent.edit("a.sh", "# start", "cat $@");
+    assert_errors(&agent.stop(), &[("a.sh:2", "SC2068")]);
+    assert_eq!(agent.prompt(), Heard::default());
+}

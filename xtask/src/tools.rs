@@ -34,7 +34,8 @@ pub fn install_from_npm() -> Result<PathBuf> {
 
 /// `words` select tests by name.
 pub fn run_tests(words: &[String]) -> Result<()> {
-    for (program, question) in [("go", "version"), ("chromium", "--version")] {
+    for (program, question) in [("go", "version"), ("chromium", "--version"), ("shellcheck", "-V")]
+    {
         output(command(program).arg(question)).with_context(|| format!("put {program} on PATH"))?;
     }
     let tools = install_from_npm()?;

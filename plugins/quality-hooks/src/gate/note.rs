@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use super::board::Open;
 use super::finding::{Finding, line_sums};
 use crate::Context;
+use crate::tools::names_lesser_level;
 
 /// Those whose line is still in its file, each with the number that it has now. The others wait
 /// for the run that the newer edit has started.
@@ -35,7 +36,7 @@ pub fn list(mut findings: Vec<&Finding>, context: &Context) -> String {
     let left_out = findings.split_off(findings.len().min(context.settings.gate.max_findings));
     let line = |Finding { mark, tool, line, is_error, message }: &Finding| {
         let line = if *line == 0 { String::new() } else { format!(":{line}") };
-        let level = if *is_error || message.starts_with("warning") { "" } else { "warning: " };
+        let level = if *is_error || names_lesser_level(message) { "" } else { "warning: " };
         format!("{}{line}: {level}{message} [{tool}]", context.show(&mark.file))
     };
     let more = (!left_out.is_empty()).then(|| format!("and {} more", left_out.len()));

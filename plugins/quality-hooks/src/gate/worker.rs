@@ -47,7 +47,8 @@ pub fn work(project: &Path, places: &Places, redact: Redactor) -> io::Result<()>
     let mut lock = Some(store.worker_lock(START_PATIENCE)?);
     store.expire_others();
     while lock.is_some() {
-        let board = after_a_pause(&store);
+        // The bundle may have been uninstalled meanwhile.
+        let Some(board) = after_a_pause(&store) else { break };
         Batch { board: &board, store: &store, project, places, redact }.run()?;
         store.update(|now| {
             now.pending.retain(|edit| edit.number > board.edits);
@@ -63,18 +64,18 @@ pub fn work(project: &Path, places: &Places, redact: Redactor) -> io::Result<()>
     Ok(())
 }
 
-fn after_a_pause(store: &Store) -> Board {
+fn after_a_pause(store: &Store) -> Option<Board> {
     let started = Instant::now();
     let mut latest = (0, started);
     loop {
-        let board = store.read().unwrap_or_default();
+        let board = store.read()?;
         if board.edits != latest.0 {
             latest = (board.edits, Instant::now());
         }
         let quiet = Duration::from_millis(board.settings.quiet_milliseconds.into());
         let is_due = latest.1.elapsed() >= quiet || started.elapsed() >= LONGEST_BURST.max(quiet);
         if is_due || board.is_awaited || board.pending.is_empty() {
-            return board;
+            return Some(board);
         }
         thread::sleep(POLL_EVERY);
     }

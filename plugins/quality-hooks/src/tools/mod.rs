@@ -18,7 +18,7 @@ use hookify_engine::child::Finished;
 
 pub use self::consent::note_written;
 pub use self::custom::misplaces_file;
-pub use self::output::{Diagnostic, complaint};
+pub use self::output::{Diagnostic, complaint, names_lesser_level};
 pub use self::site::{Site, is_cache, is_foreign, real};
 pub use self::survey::{Found, Survey, survey};
 use self::table::{CHECKERS, FORMATTERS, Tool};

@@ -161,18 +161,23 @@ pub fn lines(stdout: &str, stderr: &str) -> Vec<Diagnostic> {
         let (file, (line, rest)) = text.match_indices(':').find_map(at)?;
         let (column, message) = number(rest).unwrap_or((0, rest));
         let message = message.trim();
-        let level = message.split(':').next().unwrap_or_default().to_lowercase();
-        let is_finding =
-            !file.starts_with([' ', '\t']) && !matches!(&*level, "note" | "info" | "help");
+        let is_error = !names_lesser_level(message);
+        let is_finding = !file.starts_with([' ', '\t']);
         is_finding.then(|| Diagnostic {
             file: file.into(),
             line,
             column,
-            is_error: level != "warning",
+            is_error,
             message: message.into(),
         })
     };
     stdout.lines().chain(stderr.lines()).filter_map(read).collect()
+}
+
+/// Whether a message starts by saying that it is no error.
+pub fn names_lesser_level(message: &str) -> bool {
+    let level = message.split([':', '[']).next().unwrap_or_default();
+    ["warning", "note", "info", "help"].iter().any(|it| level.eq_ignore_ascii_case(it))
 }
 
 /// The start of what a tool that failed has to say, on one line.
@@ -226,7 +231,7 @@ mod tests {
             (
                 lines,
                 "a:b.py:7: warning: 3 left\na.py:7: note: see\nFound 1 error\n",
-                &["a:b.py 7 0 false warning: 3 left"],
+                &["a:b.py 7 0 false warning: 3 left", "a.py 7 0 false note: see"],
             ),
             (lines, "a.md:3 MD009 Trailing spaces\n", &["a.md 3 0 true MD009 Trailing spaces"]),
         ];
