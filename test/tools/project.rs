@@ -39,6 +39,8 @@ pub fn agent(scratch: &Scratch) -> Agent<'_> {
         .unwrap_or_else(|| env::home_dir().unwrap().join(".rustup").into());
     let go_cache = concat!(env!("CARGO_TARGET_TMPDIR"), "/go-cache");
     let mut variables = vec![("RUSTUP_HOME", rustup), ("GOCACHE", go_cache.into())];
+    // Without it, shellcheck cannot print the name of the scratch home.
+    variables.push(("LANG", "C.UTF-8".into()));
     variables.extend(env::var_os("RUSTUP_TOOLCHAIN").map(|it| ("RUSTUP_TOOLCHAIN", it)));
     Agent { variables, ..Agent::new(scratch) }
 }
