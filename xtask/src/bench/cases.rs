@@ -101,7 +101,7 @@ fn hooks(home: &Home) -> Vec<Case> {
         hook("PostToolUse", "output 2 KB", ran(30)).limit(size.pick(Some(6.0), None)),
         hook("PostToolUse", "output 200 KB", ran(3000)),
         hook("PostToolUseFailure", "exit 1", failed),
-        hook("SessionStart", "new session", json!({ "source": "clear", "session_id": "another" })),
+        hook("SessionStart", "resume", json!({ "source": "resume", "session_id": "another" })),
         hook("PostCompact", "auto", json!({ "trigger": "auto" })),
         hook("SubagentStart", "explorer", subagent.clone()),
         hook("SubagentStop", "explorer", subagent),
