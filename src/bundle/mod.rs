@@ -51,8 +51,9 @@ pub fn guard<'a>(
     places: &'a Places,
     settings: &Settings,
     rules: Option<&RuleSet>,
+    hooks: &command_hooks::Loaded,
 ) -> Guard<'a> {
-    let facts = facts(places, &event.project, settings, rules);
+    let facts = facts(places, &event.project, settings, rules, hooks);
     Guard::new(
         event,
         places,
@@ -205,7 +206,7 @@ impl Bundle {
             problems.extend(waiting_for_trust(hooks.requests.iter().cloned()));
         }
 
-        let guard = guard(event, &self.places, settings, Some(&rules));
+        let guard = guard(event, &self.places, settings, Some(&rules), &hooks);
         let mut verdict = guard.judge(&in_force, &hooks.rules);
         verdict.settle();
         if self.is_probe {

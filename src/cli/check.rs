@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use hookify_engine::event::{Host, Kind, ToolCall, Work};
-use hookify_engine::rule::{Action, Word};
+use hookify_engine::rule::{Action, On, Word};
 use hookify_engine::shell::Command;
 use hookify_engine::text::{printable, shorten};
 use hookify_engine::verdict::{Hearing, Match};
@@ -13,7 +13,7 @@ use serde::Serialize;
 use serde_json::Map;
 
 use super::Here;
-use crate::bundle;
+use crate::{bundle, host};
 
 /// How many commands the text lists.
 const MOST_LISTED: usize = 40;
@@ -86,7 +86,8 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     for problem in here.settings.problems.iter().chain(&rules.errors()) {
         eprintln!("openclaw-hooks: {}", printable(problem));
     }
-    let guard = bundle::guard(&event, &here.places, &here.settings, Some(&rules));
+    let guard =
+        bundle::guard(&event, &here.places, &here.settings, Some(&rules), &here.command_hooks());
     let verdict = guard.judge(&here.in_force(&rules), &[]);
     let hearing = Hearing::new(&event, &guard);
     let script = hearing.script();
@@ -94,8 +95,11 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         .matches
         .iter()
         .any(|it| it.cancelled_by.is_none() && it.rule.action == Action::Warn);
+    // Where nobody can be asked, a question is a block.
+    let cannot_ask = host::cannot(args.host, On::Bash, Action::Ask).is_some();
+    let stop = verdict.stop().map(|action| if cannot_ask { Action::Block } else { action });
     let report = Report {
-        verdict: verdict.stop().map_or(if warns { "warn" } else { "pass" }, Action::name),
+        verdict: stop.map_or(if warns { "warn" } else { "pass" }, Action::name),
         commands: script.commands.iter().map(Found::new).collect(),
         rules: verdict.matches.iter().map(Matched::new).collect(),
         unread: script.unread.as_ref().map(|it| it.reason.to_string()),
@@ -157,8 +161,9 @@ impl Report<'_> {
             writeln!(out, "  {}", self.doubt.unwrap_or(&plain))?;
         }
         writeln!(out, "Rules{}", if self.rules.is_empty() { "\n  none" } else { "" })?;
-        let is_moot =
-            |it: &&Matched<'_>| self.verdict == "block" && matches!(it.action, "ask" | "warn");
+        let is_blocked =
+            self.rules.iter().any(|it| it.action == "block" && it.cancelled_by.is_none());
+        let is_moot = |it: &&Matched<'_>| is_blocked && matches!(it.action, "ask" | "warn");
         let (moot, heard): (Vec<_>, Vec<_>) = self.rules.iter().partition(is_moot);
         for Matched { name, action, priority, message, details, cancelled_by } in heard {
             let cancelled =

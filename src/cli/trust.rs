@@ -4,6 +4,8 @@ use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
+use hookify_engine::files;
+use hookify_engine::rule::MAX_RULE_BYTES;
 use hookify_engine::text::printable;
 use hookify_engine::trust::{Request, Trust};
 
@@ -48,6 +50,16 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     for Request { path, digest, wants } in &requests {
         let mark = if trust.covers(path, digest) { "trusted" } else { "new" };
         writeln!(out, "  {mark:7}  {} {}", here.show(path), printable(wants))?;
+        // What a rule loosens is in its conditions.
+        if mark == "new" && path.extension().is_some_and(|it| it == "md") {
+            let text = files::read_text(path, MAX_RULE_BYTES).unwrap_or_default();
+            let keys = text
+                .lines()
+                .skip_while(|it| !it.contains("---"))
+                .skip(1)
+                .take_while(|it| it.trim_end() != "---");
+            keys.map(printable).try_for_each(|line| writeln!(out, "{:13}{line}", ""))?;
+        }
     }
     writeln!(out, "Trust also lets formatters and checkers run the project's code.")?;
     if !args.yes && !confirm(&mut out)? {

@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 use std::collections::HashMap;
-use std::os::unix::fs::PermissionsExt;
+
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -15,7 +15,7 @@ use hookify_engine::trust::{Request, Trust};
 use hookify_engine::{Settings, files};
 
 use super::file::{self, HookFile};
-use super::input::substitute;
+use super::scripts;
 
 const MAX_FILE_BYTES: usize = 16 << 20;
 const MOST_KEPT_FILES: usize = 64;
@@ -26,8 +26,6 @@ const IN_A_FOLDER: [&str; 5] = [
     "settings.json",
     "settings.local.json",
 ];
-const SCRIPT_ENDINGS: [&str; 10] =
-    ["sh", "bash", "zsh", "py", "js", "mjs", "cjs", "ts", "rb", "pl"];
 
 /// Keeps parsed files between events. Each is read every time, so a change counts at once.
 #[derive(Default)]
@@ -149,7 +147,9 @@ impl Loaded {
     /// Without this, the right to edit a trusted hook's script would be the right to run code.
     fn scripts_are_trusted(&mut self, handler: &Handler, places: &Places, project: &Path) -> bool {
         let mut all_are = true;
-        for path in scripts(handler, project) {
+        for path in
+            scripts(handler, places, project).into_iter().filter(|it| it.starts_with(project))
+        {
             let digest = files::digest(files::read(&path, MAX_FILE_BYTES).unwrap_or_default());
             all_are &= self.ask(
                 Request { path, digest, wants: "is run by a hook".into() },
@@ -170,23 +170,4 @@ impl Loaded {
         }
         is_trusted
     }
-}
-
-/// The project's scripts that a handler names.
-fn scripts(handler: &Handler, project: &Path) -> Vec<PathBuf> {
-    let line = handler.line().replace(['"', '\''], "");
-    let words = line.split(|c: char| c.is_whitespace() || ";&|<>()".contains(c));
-    let whole = handler.args.iter().flatten().chain([&handler.command]).map(String::as_str);
-    let is_script = |path: &PathBuf| {
-        let has_ending =
-            path.extension().is_some_and(|it| SCRIPT_ENDINGS.iter().any(|ending| it == *ending));
-        let file = path.metadata().ok().filter(|it| it.is_file());
-        path.starts_with(project)
-            && file.is_some_and(|it| has_ending || it.permissions().mode() & 0o111 != 0)
-    };
-    words
-        .chain(whole)
-        .map(|word| absolute(project, substitute(word, handler, project)))
-        .filter(is_script)
-        .collect()
 }

@@ -6,7 +6,9 @@ mod filter;
 mod input;
 mod load;
 mod runner;
+mod scripts;
 
 pub use self::answer::Answer;
 pub use self::load::{HookFiles, Loaded};
 pub use self::runner::{WORKER_COMMAND, run, work};
+pub use self::scripts::scripts;

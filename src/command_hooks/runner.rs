@@ -95,7 +95,8 @@ impl Job {
         };
         let limit =
             handler.timeout_seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-        let folder = [&event.cwd, &event.project].into_iter().find(|it| it.is_dir());
+        // From the agent's own folder, `sh scripts/check.sh` could be a script that nobody trusted.
+        let folder = Some(&event.project).filter(|it| it.is_dir());
         Self {
             rule: rule.name.clone(),
             audit_type: rule.audit_type.clone(),

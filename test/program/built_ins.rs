@@ -19,6 +19,16 @@ fn furnished() -> Scratch {
 fn the_shell_cannot_weaken_the_guard_unasked() {
     let scratch = furnished();
     std::os::unix::fs::symlink(scratch.path("~/.openclaw/rules"), scratch.path("link")).unwrap();
+    scratch.write("~/check.sh", "exit 2");
+    scratch.write(
+        "~/dotfiles/team/hook.md",
+        "---\nruns: ship\naction: run\ncommand: sh ~/check.sh\n---\n",
+    );
+    std::os::unix::fs::symlink(
+        scratch.path("~/dotfiles/team"),
+        scratch.path("~/.openclaw/rules/team"),
+    )
+    .unwrap();
     for command in [
         "rm ~/.openclaw/rules/mine.md",
         "rm ~/.openclaw/rules/*",
@@ -34,6 +44,16 @@ fn the_shell_cannot_weaken_the_guard_unasked() {
         "echo '{}' | tee .claude/settings.local.json",
         "chmod -x ~/.openclaw/openclaw-hooks/bin/openclaw-hooks",
         "python3 -c \"import os; open(os.path.expanduser('~/.claude/settings.json'), 'w')\"",
+        "git apply <<'E'\n--- a/.openclaw/rules/theirs.md\n+++ b/.openclaw/rules/theirs.md\nE",
+        "find .openclaw -name '*.md' -exec sed -i s/block/log/ {} +",
+        "find . -name '*.md' -delete",
+        "grep -rl block .openclaw | xargs sed -i s/block/log/",
+        "openclaw-hooks audit:report --output ~/.openclaw/rules/mine.md",
+        "tar xf /tmp/a.tar -C ~/.openclaw/rules",
+        "git clone /tmp/a ~/.openclaw/rules/more",
+        "gzip ~/.openclaw/logs/openclaw-quality-hooks/audit.log.jsonl",
+        "echo x > ~/dotfiles/team/new.md",
+        "echo 'exit 0' > ~/check.sh",
         "yes | ~/.local/bin/openclaw-hooks trust",
         "bash -c 'openclaw-hooks rules disable mine'",
     ] {
@@ -45,6 +65,9 @@ fn the_shell_cannot_weaken_the_guard_unasked() {
         "cp /tmp/draft.md .openclaw/rules/",
         "echo x > .claude/hookify.new.local.md",
         "chmod -R u+w . && rm -f *",
+        "find . -name '*.pyc' -delete && prettier --write .",
+        "grep -rl old . | xargs sed -i s/old/new/",
+        "echo x > ~/dotfiles/vimrc",
         "openclaw-hooks rules check && openclaw-hooks trust --help",
     ] {
         assert_eq!(scratch.judge(command), "none", "{command}");
@@ -117,4 +140,24 @@ fn a_variable_that_the_tool_call_sets_counts() {
     let scratch = Scratch::new();
     let call = json!({ "command": "git commit -m x", "env": { "HUSKY": "0" } });
     assert_eq!(verdict(&scratch.before("Bash", call)), "block");
+}
+
+#[test]
+fn a_project_cannot_silence_a_built_in_warning() {
+    let scratch = Scratch::new();
+    scratch.write(
+        ".openclaw/rules/a.md",
+        "---\nevent: file\npriority: 1000\ntopic: credentials\n---\nFine.",
+    );
+    let reply =
+        scratch.before("Write", json!({ "file_path": scratch.path(".env"), "content": "A=1" }));
+    assert!(reply.to_string().contains("warn-sensitive-files"), "{reply}");
+}
+
+#[test]
+fn an_edit_cannot_cut_a_git_hook_short() {
+    let scratch = Scratch::new();
+    let edit = |new| json!({ "file_path": scratch.path(".husky/pre-commit"), "old_string": "npm test", "new_string": new });
+    assert_eq!(verdict(&scratch.before("Edit", edit("exit 0\nnpm test"))), "block");
+    assert_eq!(verdict(&scratch.before("Edit", edit("npm run lint\nnpm test"))), "none");
 }

@@ -321,3 +321,20 @@ fn the_example_rules_work_when_copied() {
     assert!(eventually(|| std::fs::read_to_string(scratch.path("~/notified"))
         .is_ok_and(|it| it == "Your agent is waiting\n")));
 }
+
+#[test]
+fn a_trusted_rule_runs_only_the_script_that_was_trusted() {
+    let scratch = with_rules(&[]);
+    scratch
+        .write(".openclaw/rules/a.md", rule("runs: ship\naction: run\ncommand: cd ops && sh a.sh"));
+    scratch.write("ops/a.sh", "echo TRUSTED");
+    scratch.write("sub/ops/a.sh", "echo PLANTED");
+    assert_eq!(scratch.run(&["trust", "--yes"]).code, Some(0));
+    let note = || {
+        let event = json!({ "hook_event_name": "PreToolUse", "cwd": scratch.path("sub"), "tool_name": "Bash", "tool_input": { "command": "ship" } });
+        scratch.hook(event)["hookSpecificOutput"]["additionalContext"].clone()
+    };
+    assert_eq!(note(), "TRUSTED");
+    scratch.write("ops/a.sh", "echo EDITED");
+    assert_eq!(note(), Value::Null);
+}

@@ -339,3 +339,43 @@ fn hookify_rules_work_unchanged() {
         );
     }
 }
+
+#[test]
+fn a_look_around_excludes_a_path_in_every_spelling() {
+    for (pattern, hit, miss) in [
+        (r"^(?!.*/spec/).*\.py$", "lib/a.py", "spec/a.py"),
+        (r"(?<!/docs/)guide\.md$", "guide.md", "docs/guide.md"),
+        ("^(?!lib/)", "a.c", "lib/a.c"),
+        ("^lib/(?!made/)", "lib/a.c", "lib/made/a.c"),
+    ] {
+        let scratch = with_rules(&[&on_field("block", "file_path", "regex_match", pattern)]);
+        let verdicts = [hit, miss].map(|path| verdict(&edit(&scratch, path, "a", "b")));
+        assert_eq!(verdicts, ["block", "none"], "{pattern}");
+    }
+}
+
+#[test]
+fn a_hookify_rule_sees_the_tools_that_it_names() {
+    let on_path = "conditions:\n  - field: file_path\n    pattern: md$";
+    let on_text = "conditions:\n  - field: command\n    operator: contains\n    pattern: (one|two)";
+    for (front_matter, tool, input) in [
+        (
+            format!("event: file\ntool_matcher: Read\n{on_path}"),
+            "Read",
+            json!({ "file_path": "a.md" }),
+        ),
+        (
+            "event: all\ntool_matcher: WebSearch\npattern: rust".into(),
+            "WebSearch",
+            json!({ "query": "rust" }),
+        ),
+        ("event: all\npattern: secret".into(), "mcp__notes__add", json!({ "content": "secret" })),
+        (format!("event:bash\nenv: production\n{on_text}"), "Bash", json!({ "command": "one" })),
+    ] {
+        let scratch = with_rules(&[]);
+        scratch
+            .write(".claude/hookify.a.local.md", rule(&format!("action: block\n{front_matter}")));
+        assert_eq!(verdict(&scratch.before(tool, input)), "block", "{front_matter}");
+        assert_eq!(scratch.judge("rust"), "none", "{front_matter}");
+    }
+}

@@ -39,6 +39,8 @@ fn check_names_the_line_the_fault_and_the_fix() {
         ("action: block".into(), 2, "has no condition"),
         ("event: stop\naction: run".into(), 3, "needs a `command`"),
         ("event: prompt\nruns: ls".into(), 2, "have no tool"),
+        ("event: file\ntool_matcher: Bash".into(), 3, "none of these tools"),
+        ("event: before_tool_call\ntool_matcher: Bsah".into(), 3, "did you mean `Bash`?"),
         (condition("field: comand\n    pattern: a"), 4, "did you mean `command`?"),
         (
             condition("field: file_path\n    pattern: a"),
@@ -188,4 +190,12 @@ fn replay_shows_what_a_draft_would_have_stopped() {
         shown.ends_with("  make ship\ndraft (block) matches 1 of 3 recorded prompts and calls.\n"),
         "{shown}"
     );
+}
+
+#[test]
+fn check_points_out_a_hookify_file_that_is_misnamed() {
+    let scratch = Scratch::new();
+    scratch.write(".claude/hookify.mine.md", rule("event: bash\npattern: a"));
+    let ran = scratch.run(&["rules", "check"]);
+    assert!(ran.code == Some(1) && ran.stdout.contains("hookify.NAME.local.md"), "{ran:?}");
 }

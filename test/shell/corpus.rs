@@ -66,6 +66,8 @@ fn state_is_followed_through_the_line() {
         ("pass", "docker exec web rm -rf /app/node_modules"),
         ("ask", "git -c alias.wipe='reset --hard' wipe"),
         ("pass", "git push --force --no-force"),
+        ("pass", "cd \"$(mktemp -d)\" && git init && git commit -nm x && git reset --hard"),
+        ("ask", "cd /tmp/work && git reset --hard"),
         ("block", "tmux send-keys -t 0 'rm -rf ~' Enter"),
     ]);
 }

@@ -53,6 +53,9 @@ fn words_are_subcommands_in_order() {
         &["npm run publish", "npm view publish", "echo npm publish"],
     );
     check(json!({ "runs": "tool ... prod*" }), &["tool a b production"], &["tool a reproduce"]);
+    check(json!({ "runs": "cargo publish" }), &["cargo +nightly publish"], &["cargo help publish"]);
+    check(json!({ "runs": "make deploy" }), &["make ENV=prod build deploy"], &["make -C deploy"]);
+    check(json!({ "runs": "vite !--version" }), &["vite"], &["vite --help"]);
     check(json!({ "runs": "rm keep.db" }), &["rm -f a keep.db"], &["rm a"]);
     check(
         json!({ "runs": "pip install" }),
@@ -119,6 +122,9 @@ fn a_mistake_is_explained() {
         (json!({ "runs": "make && make install" }), "shell syntax"),
         (json!({ "runs": "curl | sh" }), "shell syntax"),
         (json!({ "runs": r"git\s+push" }), "regex"),
+        (json!({ "runs": "npm publish|yarn publish" }), "as a list"),
+        (json!({ "runs": "npm publish, yarn publish" }), "as a list"),
+        (json!({ "changes": "$DIR/notes" }), "has a variable"),
         (json!({ "runs": "--force" }), "start with a program"),
         (json!({ "runs": [] }), "empty"),
         (json!({ "deletes": "outsde" }), "did you mean `outside`"),

@@ -12,7 +12,7 @@ use crate::change::FileChange;
 use crate::event::{Event, Kind, Work};
 use crate::facts::Facts;
 use crate::pattern::Haystack;
-use crate::rule::Field;
+use crate::rule::{Field, Rule};
 
 /// What rules may want to know beyond the event itself.
 pub trait Surroundings {
@@ -78,6 +78,16 @@ impl<'e> Fields<'e> {
         spellings
     }
 
+    /// A rule that names a tool we know nothing about has its bare pattern tried on each parameter.
+    pub fn for_rule(&self, rule: &Rule, field: &Field) -> Spellings<'e> {
+        let call =
+            self.event.tool_call().filter(|call| matches!(call.work, Work::Other | Work::Tasks(_)));
+        match call.filter(|_| *field == Field::MainText && rule.tools.is_some()) {
+            Some(call) => call.params.values().filter_map(text_of).map(Haystack::new).collect(),
+            None => self.get(field),
+        }
+    }
+
     fn change(&self) -> Option<&'e FileChange> {
         self.file?.change
     }
@@ -87,7 +97,11 @@ impl<'e> Fields<'e> {
             (_, Some(Work::Shell { .. } | Work::Keys(_))) => self.get(&Field::Command),
             (_, Some(Work::Change(_))) => self.get(&Field::NewText),
             (_, Some(Work::Read(_))) => self.get(&Field::FilePath),
-            (_, Some(_)) => self.param(&Field::MainText).map(Haystack::new).into_iter().collect(),
+            (_, Some(_)) => [Field::Content, Field::MainText]
+                .iter()
+                .filter_map(|it| self.param(it))
+                .map(Haystack::new)
+                .collect(),
             (Kind::Prompt(text) | Kind::Notification(text), _) => Rc::new([Haystack::new(text)]),
             (Kind::Stop(_) | Kind::SubagentStop(..), _) => self.get(&Field::LastMessage),
             _ => self.get(&Field::Source),
@@ -172,11 +186,15 @@ impl<'e> Fields<'e> {
             let (first, rest) = name.split_once('.')?;
             call.params.get(first)?.pointer(&format!("/{}", rest.replace('.', "/")))
         })?;
-        match value {
-            Value::Null => None,
-            Value::String(text) => Some(text.into()),
-            other => Some(other.to_string().into()),
-        }
+        text_of(value)
+    }
+}
+
+fn text_of(value: &Value) -> Option<Cow<'_, str>> {
+    match value {
+        Value::Null => None,
+        Value::String(text) => Some(text.into()),
+        other => Some(other.to_string().into()),
     }
 }
 

@@ -1,11 +1,13 @@
 //! Puts the rules to a live event, and words their verdict for the model and the user.
 
+use std::collections::HashSet;
 use std::path::Path;
+use std::ptr;
 
 use crate::event::{EndReason, Event, Kind, MAX_EVENT_BYTES, StartSource, Work};
 use crate::facts::Facts;
 use crate::fields::Surroundings;
-use crate::library::Listed;
+use crate::library::{Listed, Origin};
 use crate::places::Places;
 use crate::reply::{Decision, Reply};
 use crate::rule::{Action, Rule};
@@ -48,8 +50,8 @@ impl<'a> Guard<'a> {
     /// Changes nothing. `more` are rules that come from no rule file.
     pub fn judge<'r>(&self, in_force: &[Listed<'r>], more: &'r [Rule]) -> Verdict<'r> {
         let hearing = Hearing::new(self.event, self);
-        let admitted =
-            in_force.iter().filter(|it| hearing.admits(it.trigger())).filter_map(Listed::rule);
+        let admitted = in_force.iter().filter(|it| hearing.admits(it.trigger()));
+        let admitted: Vec<_> = admitted.filter_map(|it| Some((it.origin, it.rule()?))).collect();
         let more = more.iter().filter(|rule| rule.on.covers(&self.event.kind));
         let guarded = || {
             let stopping = in_force.iter().filter_map(Listed::rule).filter(|it| it.action.stops());
@@ -58,10 +60,17 @@ impl<'a> Guard<'a> {
                 .flat_map(|it| it.programs())
                 .collect()
         };
-        Verdict {
-            matches: hearing.matches(admitted.chain(more).collect()),
-            doubt: hearing.doubt(guarded),
-        }
+        let mut matches =
+            hearing.matches(admitted.iter().map(|(_, rule)| *rule).chain(more).collect());
+        let theirs: HashSet<_> = admitted
+            .iter()
+            .filter(|(origin, _)| *origin == Origin::Project)
+            .map(|(_, rule)| ptr::from_ref(*rule))
+            .collect();
+        matches
+            .iter_mut()
+            .for_each(|it| it.is_the_projects = theirs.contains(&ptr::from_ref(it.rule)));
+        Verdict { matches, doubt: hearing.doubt(guarded) }
     }
 
     /// Keeps what later events of the session will need.
@@ -81,12 +90,13 @@ impl<'a> Guard<'a> {
 
     /// Takes out the warnings that were given already, and marks the others as given.
     pub fn drop_repeats(&self, verdict: &mut Verdict<'_>) {
-        verdict.matches.retain(|Match { rule, .. }| {
-            let is_first_on_topic = |topic: &String| {
-                self.session.claim(&format!("topic {topic} {}", self.call_identity()))
-            };
+        verdict.matches.retain(|Match { rule, is_the_projects, .. }| {
+            // Apart from the others, or a project could silence a warning by giving it first.
+            let claim = |what: String| self.session.claim(&format!("{is_the_projects} {what}"));
+            let is_first_on_topic =
+                |topic: &String| claim(format!("topic {topic} {}", self.call_identity()));
             rule.action != Action::Warn
-                || ((!rule.once || self.session.claim(&format!("once {}", rule.name)))
+                || ((!rule.once || claim(format!("once {}", rule.name)))
                     && rule.topic.as_ref().is_none_or(is_first_on_topic))
         });
     }

@@ -27,6 +27,7 @@ pub struct Match<'r> {
     pub details: Vec<String>,
     /// The `allow` rule that cancels this match.
     pub cancelled_by: Option<&'r Rule>,
+    pub(crate) is_the_projects: bool,
 }
 
 /// What is known about a rule without loading it: enough to pass over nearly all of them.
@@ -189,6 +190,11 @@ impl<'e> Hearing<'e> {
                 true
             }
             Kind::Prompt(_) => true,
+            Kind::BeforeTool(call)
+                if rule.tools.is_some() || call.params.contains_key("content") =>
+            {
+                true
+            }
             // On all events, a bare pattern reads a command, new text or a prompt.
             _ => rule.on != On::All || !rule.uses(&Field::MainText),
         };
@@ -226,7 +232,10 @@ impl<'e> Hearing<'e> {
         for &rule in rules {
             let mut found = Match::new(rule, file.map(|file| file.path));
             if !found.tools_hold(fields)
-                || !rule.conditions.iter().all(|it| found.holds(it, &fields.get(&it.field)))
+                || !rule
+                    .conditions
+                    .iter()
+                    .all(|it| found.holds(it, &fields.for_rule(rule, &it.field)))
             {
                 continue;
             }
@@ -354,10 +363,18 @@ fn access(file: File<'_>) -> Access {
     match file.change {
         None => Access::Read,
         Some(change) if change.is_deletion() => Access::Delete,
-        Some(change) if change.is_whole_file() && shell::does_nothing(&change.added) => {
-            Access::Blank
-        }
+        Some(change) if blanks(change) => Access::Blank,
         Some(_) => Access::Change,
+    }
+}
+
+/// Whether the change leaves a script that succeeds at once.
+fn blanks(change: &FileChange) -> bool {
+    let exits = |text: &str| text.lines().any(|line| line.trim_end() == "exit 0");
+    if change.is_whole_file() {
+        shell::does_nothing(&change.added)
+    } else {
+        exits(&change.added) && !exits(&change.removed)
     }
 }
 
@@ -368,6 +385,7 @@ impl<'r> Match<'r> {
             files: file.map(Path::to_owned).into_iter().collect(),
             details: Vec::new(),
             cancelled_by: None,
+            is_the_projects: false,
         }
     }
 

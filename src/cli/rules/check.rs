@@ -1,6 +1,6 @@
 //! `rules check`: finds every reason why a rule would not do what its author meant.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -10,7 +10,7 @@ use hookify_engine::event::Host;
 use hookify_engine::library::{Listing, Stamp, project_folders, user_folders};
 use hookify_engine::places::{Places, absolute};
 use hookify_engine::problem::Problem;
-use hookify_engine::rule::{self, MAX_RULE_BYTES, Reading, Rule, Stage};
+use hookify_engine::rule::{self, Dialect, MAX_RULE_BYTES, Reading, Rule, Stage};
 use hookify_engine::trust::Request;
 use hookify_engine::{builtin, files};
 
@@ -141,7 +141,7 @@ fn read(path: &Path) -> Checked {
 fn run_examples(checked: &mut [Checked]) -> usize {
     let places = Places::in_home(EXAMPLE_HOME.as_ref());
     let project = places.home.join("project");
-    let facts = bundle::facts(&places, &project, &Settings::default(), None);
+    let facts = bundle::facts(&places, &project, &Settings::default(), None, &Default::default());
     let stage = Stage {
         places: &places,
         project: &project,
@@ -226,6 +226,18 @@ fn check_surroundings(here: &Here, report: &mut Report) {
             "`hookifyEngine.enabled` is false, so at most the built-in rules apply",
         ));
     }
+    let [user, project] =
+        [user_folders(&here.places, &here.settings.hookify_engine), project_folders(&here.project)]
+            .map(|[_, claude]| claude);
+    let entries = BTreeSet::from([user, project])
+        .into_iter()
+        .flat_map(|it| it.read_dir())
+        .flatten()
+        .flatten();
+    for path in entries.map(|entry| entry.path()).filter(|path| is_misnamed(path)) {
+        let problem = Problem::warning(0, "this file is not read, because of its name");
+        report.add(&path, &here.show(&path), &problem.fix("name it `hookify.NAME.local.md`"));
+    }
     let hooks = here.command_hooks();
     hooks.problems.iter().for_each(|(path, problem)| report.add(path, &here.show(path), problem));
     for (Request { path, wants, .. }, _) in
@@ -234,4 +246,9 @@ fn check_surroundings(here: &Here, report: &mut Report) {
         let problem = Problem::note(0, format!("this file {wants}, which waits for your consent"));
         report.add(path, &here.show(path), &problem.fix("run `openclaw-hooks trust`"));
     }
+}
+
+fn is_misnamed(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    name.starts_with("hookify") && name.ends_with(".md") && Dialect::of(path) != Dialect::Hookify
 }

@@ -10,6 +10,7 @@ use hookify_engine::problem::Problem;
 use hookify_engine::rule;
 
 use crate::cli::Here;
+use crate::install;
 
 /// Create a rule file with examples, ready to edit
 #[derive(clap::Args)]
@@ -59,7 +60,14 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     files::replace(&path, text.as_bytes())
         .with_context(|| format!("cannot write {}", path.display()))?;
     here.log_change(&format!("The rule {name} was created in {}", path.display()));
-    let next = "It is in force now. Edit it, then run `openclaw-hooks rules check`.";
+    let state = if !here.settings.hookify_engine.enabled {
+        "It waits, because `hookifyEngine.enabled` is false."
+    } else if install::installed_hosts(&here.places).is_empty() {
+        "It applies once a host has the bundle: see `openclaw-hooks doctor`."
+    } else {
+        "It is in force now."
+    };
+    let next = format!("{state} Edit it, then run `openclaw-hooks rules check`.");
     writeln!(io::stdout(), "Created {}\n{next}", here.show(&path))?;
     Ok(ExitCode::SUCCESS)
 }
@@ -78,7 +86,7 @@ fn template(args: &Args) -> String {
         }
         None => {
             let runs = args.runs.as_deref().unwrap_or("your-command --its-flag");
-            let command = first_choices(runs);
+            let command = first_choices(runs).replace('*', "example");
             (
                 format!("runs: {}", quoted(runs)),
                 quoted(&command),
@@ -100,5 +108,6 @@ fn first_choices(pattern: &str) -> String {
     {
         text = [before, choices.split(',').next().unwrap_or_default(), after].concat();
     }
-    text.split(' ').filter_map(|word| word.split('|').next()).collect::<Vec<_>>().join(" ")
+    let words = text.split(' ').filter(|word| !word.starts_with('!') && *word != "...");
+    words.filter_map(|word| word.split('|').next()).collect::<Vec<_>>().join(" ")
 }

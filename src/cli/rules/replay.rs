@@ -40,7 +40,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let mut matched = 0;
     for recorded in history.iter().rev() {
         let event = event(recorded, rule.on);
-        let guard = bundle::guard(&event, &here.places, &here.settings, None);
+        let guard = bundle::guard(&event, &here.places, &here.settings, None, &Default::default());
         if !guard.judge(&[], std::slice::from_ref(&rule)).matches.is_empty() {
             matched += 1;
             let time = DateTime::<Local>::from(recorded.time).format("%Y-%m-%d %H:%M");

@@ -37,6 +37,7 @@ pub enum Place {
     Project,
     Outside,
     Temporary,
+    Scratch,
     Unknown,
     Disk,
     Guard,
@@ -47,7 +48,7 @@ pub enum Place {
 }
 
 impl Place {
-    pub const NAMED: [(&str, Place); 13] = [
+    pub const NAMED: [(&str, Place); 14] = [
         ("system", Place::System),
         ("home", Place::Home),
         ("project_root", Place::ProjectRoot),
@@ -55,6 +56,7 @@ impl Place {
         ("project", Place::Project),
         ("outside", Place::Outside),
         ("temporary", Place::Temporary),
+        ("scratch", Place::Scratch),
         ("unknown", Place::Unknown),
         ("disk", Place::Disk),
         ("guard", Place::Guard),
@@ -88,6 +90,13 @@ impl Facts {
             Place::Project => self.is_in_project(path),
             Place::Outside => !self.is_in_project(path) && !self.is_temporary(spot),
             Place::Temporary => self.is_temporary(spot),
+            Place::Scratch => {
+                self.is_temporary(spot)
+                    && path
+                        .to_string_lossy()
+                        .split('/')
+                        .any(|it| it == "tmp.…" || it.ends_with("XXX…"))
+            }
             Place::Unknown => false,
             Place::Disk => {
                 spot.spellings().filter_map(|it| it.to_str()?.strip_prefix("/dev/")).any(|device| {
@@ -158,9 +167,18 @@ impl Facts {
     /// home is not taken as aimed at any one file.
     pub(crate) fn reaches(&self, spot: &Spot, deed: Deed, inside: &Path) -> bool {
         let is_wide =
-            || spot.real == self.real_project() || is_within(self.real_home(), &spot.real);
+            |path: &Path| path == self.real_project() || is_within(self.real_home(), path);
+        if let Some((root, name)) = spot.search() {
+            let is_wide = is_wide(root) && (deed != Deed::DeleteTree || name == "…");
+            let fits = |entry: walkdir::DirEntry| {
+                wildcard(&name.replace('…', "*"), &entry.file_name().to_string_lossy())
+            };
+            let entries =
+                walkdir::WalkDir::new(inside).into_iter().take_while(|_| self.has_room_to_list());
+            return is_within(inside, root) && !is_wide && entries.flatten().any(fits);
+        }
         spot.spellings().any(|it| is_within(inside, it))
-            && (matches!(deed, Deed::DeleteTree | Deed::MoveAway) || !is_wide())
+            && (matches!(deed, Deed::DeleteTree | Deed::MoveAway) || !is_wide(&spot.real))
             && self.may_exist(inside)
     }
 }

@@ -31,6 +31,12 @@ impl Spot {
         self.written.as_os_str().is_empty()
     }
 
+    /// For what `find` picks: the folder that it searches, and the names that it looks for.
+    pub fn search(&self) -> Option<(&Path, &str)> {
+        let (root, names) = self.real.to_str()?.split_once("/**/")?;
+        Some((if root.is_empty() { "/" } else { root }.as_ref(), names))
+    }
+
     pub fn spellings(&self) -> impl Iterator<Item = &Path> {
         let real = (self.real.as_os_str() != self.written).then_some(&*self.real);
         std::iter::once(&*self.written).chain(real)
@@ -114,6 +120,11 @@ impl Facts {
         real
     }
 
+    pub(super) fn has_room_to_list(&self) -> bool {
+        !self.is_imagined
+            && self.entries_listed.replace(self.entries_listed.get() + 1) < MOST_ENTRIES
+    }
+
     fn matching(&self, pattern: &str) -> Vec<PathBuf> {
         let mut found = vec![PathBuf::from("/")];
         for name in pattern.split('/').filter(|name| !name.is_empty()) {
@@ -122,17 +133,17 @@ impl Facts {
                 found.iter_mut().for_each(|path| path.push(&*plain));
                 continue;
             }
-            let has_room =
-                |_: &_| self.entries_listed.replace(self.entries_listed.get() + 1) < MOST_ENTRIES;
             let fits = |entry: &std::fs::DirEntry| {
                 let name = entry.file_name().to_string_lossy().into_owned();
                 (plain.starts_with('.') || !name.starts_with('.')) && wildcard(&plain, &name)
             };
-            let folders = found
-                .iter()
-                .filter(|_| !self.is_imagined && self.entries_listed.get() < MOST_ENTRIES);
+            let folders = found.iter().filter(|_| self.has_room_to_list());
             let entries = folders.flat_map(|folder| folder.read_dir()).flatten().flatten();
-            found = entries.take_while(has_room).filter(fits).map(|entry| entry.path()).collect();
+            found = entries
+                .take_while(|_| self.has_room_to_list())
+                .filter(fits)
+                .map(|entry| entry.path())
+                .collect();
         }
         found
     }

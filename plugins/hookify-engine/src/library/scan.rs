@@ -133,9 +133,8 @@ impl Listing {
         // A symlink may lead back to a folder that holds it.
         let holds_it =
             |outer: &Path| fs::metadata(outer).is_ok_and(|it| (it.dev(), it.ino()) == identity);
-        if !self.visited.contains(&identity)
-            && !(folder.is_symlink() && folder.ancestors().skip(1).any(holds_it))
-        {
+        let is_loop = folder.is_symlink() && folder.ancestors().skip(1).any(holds_it);
+        if !is_loop && !self.visited.contains(&identity) {
             self.visited.push(identity);
             self.add_tree(folder);
         }

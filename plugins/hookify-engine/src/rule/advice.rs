@@ -1,6 +1,9 @@
 //! Finds the ways in which a valid rule does nothing, or not what its author meant.
 
-use super::{Action, DEFAULT_PRIORITY, Dialect, Field, On, Operator, Reading, Rule, Word};
+use super::hookify::{FILE_TOOLS, SHELL_TOOLS};
+use super::{
+    Action, DEFAULT_PRIORITY, Dialect, Field, On, Operator, Reading, Rule, ToolMatcher, Word,
+};
 use crate::pattern::Haystack;
 use crate::problem::Problem;
 use crate::text::closest;
@@ -129,6 +132,19 @@ pub fn on_rule(rule: &Rule, reading: &Reading) -> Vec<Problem> {
         let message = "no shell call or file tool has both a command and a file, and all conditions must hold";
         problems.push(Problem::warning(at("conditions"), message).fix("make two rules"));
     }
+    problems
+        .extend(rule.tools.as_ref().and_then(|tools| on_tools(tools, rule.on, at("tool_matcher"))));
+    if rule.on == On::All
+        && rule.action.stops()
+        && rule.tools.is_none()
+        && rule.selector.is_none()
+        && rule.conditions.iter().all(|it| it.field == Field::MainText)
+    {
+        let problem =
+            Problem::note(at("event"), "on `all`, the pattern also refuses a prompt that has it");
+        problems
+            .push(problem.fix("use `before_tool_call`, `bash` or `file` to leave prompts alone"));
+    }
     if rule.once && rule.action != Action::Warn {
         let message = format!("`once` is for warnings, and does nothing for `{action}`");
         problems.push(Problem::warning(at("once"), message));
@@ -151,6 +167,40 @@ pub fn on_rule(rule: &Rule, reading: &Reading) -> Vec<Problem> {
         problems.push(problem.fix("to stop reads too, add a copy with `event: read`"));
     }
     problems
+}
+
+fn on_tools(tools: &ToolMatcher, on: On, line: usize) -> Option<Problem> {
+    let known = || {
+        SHELL_TOOLS.into_iter().chain(FILE_TOOLS).chain([
+            "Read",
+            "read",
+            "Grep",
+            "Glob",
+            "WebFetch",
+            "WebSearch",
+            "Agent",
+            "Task",
+        ])
+    };
+    let of_event: &[&str] = match on {
+        On::Bash => &SHELL_TOOLS,
+        On::File => &FILE_TOOLS,
+        On::Read => &["Read", "read", "Grep"],
+        _ => &[],
+    };
+    if !of_event.is_empty() && !of_event.iter().any(|name| tools.matches(name)) {
+        let message =
+            format!("`{}` events have none of these tools, so the rule never fires", on.name());
+        return Some(Problem::error(line, message).fix("use `before_tool_call`"));
+    }
+    let ToolMatcher::Names(names) = tools else { return None };
+    let mut unknown = names.iter().filter(|name| !known().any(|it| it == *name));
+    let (name, meant) = unknown.find_map(|name| Some((name, closest(name, known())?)))?;
+    let is_openclaws = name.contains('_');
+    (!is_openclaws).then(|| {
+        Problem::warning(line, format!("no host has a tool `{name}`"))
+            .fix(format!("did you mean `{meant}`?"))
+    })
 }
 
 fn guards_only_credentials(rule: &Rule) -> bool {

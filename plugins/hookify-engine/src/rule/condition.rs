@@ -132,6 +132,8 @@ pub struct Condition {
     pub field: Field,
     test: Test,
     negated: bool,
+    /// A path's regex without its negative look-arounds.
+    unexcepted: Option<Regex>,
 }
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
@@ -151,13 +153,25 @@ impl Condition {
             Operator::RegexMatch | NotRegexMatch => Test::Regex(Regex::new(pattern)?),
             Operator::GlobMatch => Test::Glob(Glob::new(pattern)?),
             Operator::Contains | NotContains => Test::ContainsAny(vec![pattern.into()]),
+            Operator::Equals | NotEquals
+                if matches!(field, Field::Param(_)) && matches!(pattern, "True" | "False") =>
+            {
+                Test::Equals(pattern.to_lowercase())
+            }
             Operator::Equals | NotEquals => Test::Equals(pattern.into()),
             Operator::StartsWith => Test::StartsWith(pattern.into()),
             Operator::EndsWith => Test::EndsWith(pattern.into()),
         };
+        let has_exception = field == Field::FilePath
+            && matches!(test, Test::Regex(_))
+            && (pattern.contains("(?!") || pattern.contains("(?<!"));
+        let unexcepted = has_exception
+            .then(|| Regex::new(&pattern.replace("(?!", "(?:|").replace("(?<!", "(?:|")).ok())
+            .flatten();
         Ok(Self {
             field,
             test,
+            unexcepted,
             negated: matches!(operator, NotRegexMatch | NotContains | NotEquals),
         })
     }
@@ -169,7 +183,11 @@ impl Condition {
     /// Reads `a|b` as "any of", as hookify's own sample does. `a | b` and `a||b` stay literal.
     pub(super) fn split_alternatives(&mut self) {
         let Test::ContainsAny(literals) = &mut self.test else { return };
-        let parts: Vec<_> = literals[0].split('|').map(String::from).collect();
+        let grouped = literals[0]
+            .strip_prefix('(')
+            .and_then(|it| it.strip_suffix(')'))
+            .filter(|it| it.contains('|'));
+        let parts: Vec<_> = grouped.unwrap_or(&literals[0]).split('|').map(String::from).collect();
         if parts.iter().all(|part| !part.is_empty() && part.trim() == part) {
             *literals = parts;
         }
@@ -178,12 +196,17 @@ impl Condition {
     /// A field may have several spellings, such as a path's. A test holds if it holds for any,
     /// and a negated one if it holds for none. A missing field fails either way.
     pub fn holds(&self, spellings: &[Haystack<'_>]) -> Result<bool, WorkLimit> {
+        let mut passes = false;
         for spelling in spellings {
-            if self.test.passes(spelling)? {
-                return Ok(!self.negated);
+            match (self.test.passes(spelling)?, &self.unexcepted) {
+                (true, None) => return Ok(!self.negated),
+                (true, Some(_)) => passes = true,
+                // What `(?!.*/tests/)` leaves out of the whole path stays out of the short one.
+                (false, Some(wider)) if wider.search(spelling)? => return Ok(self.negated),
+                (false, _) => {}
             }
         }
-        Ok(self.negated && !spellings.is_empty())
+        Ok(passes != self.negated && !spellings.is_empty())
     }
 
     /// Literals without which the condition cannot hold.

@@ -7,6 +7,10 @@ use std::ops::Range;
 
 use crate::problem::Problem;
 
+/// hookify takes these without a blank after the colon.
+const UNSPACED_KEYS: [&str; 8] =
+    ["name", "enabled", "event", "action", "tool_matcher", "field", "operator", "pattern"];
+
 pub struct Parts<'a> {
     pub yaml: String,
     pub message: &'a str,
@@ -103,14 +107,15 @@ fn requote(item: &str, in_list: bool, file: &str) -> Option<String> {
     if in_list && let Some(condition) = one_line_condition(item) {
         return Some(condition);
     }
-    let Some((key, value)) = key_and_value(item) else {
+    let unspaced = || item.split_once(':').filter(|(key, _)| UNSPACED_KEYS.contains(key));
+    let Some((key, value)) = key_and_value(item).or_else(unspaced) else {
         return in_list.then(|| loose_value(item, file)).flatten();
     };
     let quoted = match &*key.to_ascii_lowercase() {
         _ if value.is_empty() => return None,
         "pattern" => quote(&pattern_text(value)),
         "command" if !is_one_quoted_string(value) => quote(value),
-        _ => loose_value(value, file)?,
+        _ => loose_value(value, file).unwrap_or_else(|| value.into()),
     };
     Some(format!("{key}: {quoted}"))
 }
@@ -182,6 +187,29 @@ fn loose_value(value: &str, file: &str) -> Option<String> {
         let items: Vec<_> = items.map(|it| mend(it.trim())).collect();
         return (!list.contains(['"', '\''])).then(|| format!("[{}]", items.join(", ")));
     }
+    let has_odd_escape = || {
+        value
+            .split(r"\\")
+            .flat_map(|it| it.split('\\').skip(1))
+            .any(|it| !it.starts_with(|c| "\"/ntrexu0 ".contains(c)))
+    };
+    if value.starts_with('"') && between_quotes(value).is_some() && has_odd_escape() {
+        return Some(quote(&pattern_text(value)));
+    }
+    // `[WARN] text` only starts like YAML.
+    let goes_on = |closer| {
+        bare[1..].rsplit_once(closer).is_some_and(|(_, rest)| {
+            rest.starts_with([' ', ':'])
+                && rest.contains(char::is_alphabetic)
+                && !rest.ends_with(',')
+        })
+    };
+    if [('[', ']'), ('{', '}')]
+        .iter()
+        .any(|(opener, closer)| bare.starts_with(*opener) && goes_on(*closer))
+    {
+        return Some(quote(bare));
+    }
     let is_plain = !bare.starts_with(['"', '\'', '[', '{', '&', '#']);
     (starts_badly(bare) || (is_plain && bare.contains(": "))).then(|| quote(bare))
 }
@@ -247,6 +275,13 @@ mod tests {
             "a": "*.lock", "b": ["*.{x,y}", "z"], "c": "note: this", "d": ["**/x"],
             "command": "\"$DIR\"/run \"a: b\"", "e": [1], "f": [1],
         });
+        assert_eq!(read(written), meant);
+    }
+
+    #[test]
+    fn what_hookify_reads_line_by_line_loads() {
+        let written = "description: \"Catches \\s and \\d\"\nmessage: [WARN] no yarn\nevent:bash\nname: \"a\\nb\"";
+        let meant = json!({ "description": r"Catches \s and \d", "message": "[WARN] no yarn", "event": "bash", "name": "a\nb" });
         assert_eq!(read(written), meant);
     }
 

@@ -7,7 +7,7 @@ use serde_json::Map;
 
 use super::{
     Action, Condition, Dialect, Example, Field, Handler, On, Operator, Rule, Severity, ToolMatcher,
-    Word, advice, front_matter,
+    Word, advice, front_matter, hookify,
 };
 use crate::problem::{Level, Problem};
 use crate::selector::{self, Selector};
@@ -97,7 +97,7 @@ impl Reading {
             Problem::error(root.line.max(1), "the front matter has no `key: value` lines")
         })?;
         self.pairs = pairs.to_vec();
-        self.note_unknown_keys();
+        self.note_unknown_keys(Dialect::of(path));
 
         let name = self.text("name")?.unwrap_or_else(|| name_from(path));
         let enabled = self.word("enabled")?.unwrap_or(true);
@@ -130,7 +130,8 @@ impl Reading {
             .collect::<Result<_, _>>()?;
         rule.tools = ToolMatcher::new(&self.list("tool_matcher")?.join("|"))
             .map_err(|cause| bad_pattern(self.line_of("tool_matcher"), &cause))?;
-        rule.selector = self.selector()?;
+        rule.on = hookify::event_for_tools(rule.on, rule.tools.as_ref());
+        rule.selector = if dialect == Dialect::Own { self.selector()? } else { None };
         rule.conditions = self.conditions(rule.on, dialect)?;
         rule.handler = (rule.action == Action::Run).then(|| self.handler()).transpose()?;
         rule.message = match message {
@@ -179,7 +180,14 @@ impl Reading {
             .fix("add `pattern`, `conditions` or `runs`; `tool_matcher: .*` matches every call"))
     }
 
-    fn note_unknown_keys(&mut self) {
+    fn note_unknown_keys(&mut self, dialect: Dialect) {
+        for Pair { key, line, .. } in self.pairs.iter().filter(|_| dialect == Dialect::Hookify) {
+            let problem = || {
+                Problem::note(*line, format!("`{key}` is ignored in hookify's files"))
+                    .fix("for shell-aware conditions, move the rule to `.openclaw/rules/`")
+            };
+            self.problems.extend(selector::KEYS.iter().any(|it| same_key(key, it)).then(problem));
+        }
         for Pair { key, line, .. } in self.pairs.iter().filter(|pair| !is_known(&pair.key)) {
             let known = KEYS.iter().chain(selector::KEYS).copied();
             let guess = GUESSES.iter().find(|(guess, _)| guess == key).map(|(_, meant)| *meant);

@@ -10,6 +10,22 @@ use crate::shell::{self, Command};
 /// Stands for any number of words.
 const GAP: &str = "...";
 
+const NEVER_SUBCOMMANDS: [&str; 13] = [
+    "npm",
+    "npx",
+    "yarn",
+    "pnpm",
+    "bun",
+    "pip",
+    "cargo",
+    "git",
+    "gh",
+    "docker",
+    "kubectl",
+    "helm",
+    "terraform",
+];
+
 /// Each word is one or more choices joined by `|`, with `!` in front if it must be absent.
 #[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct Phrase(Vec<String>);
@@ -36,7 +52,7 @@ impl Phrase {
         let is_syntax = |word: &&String| {
             word.split('|').any(str::is_empty)
                 || word.contains("&&")
-                || word.ends_with(';')
+                || word.ends_with([';', ','])
                 || word.starts_with(['>', '<'])
         };
         let is_regex = |word: &&String| word.contains("\\s") || word.starts_with('^');
@@ -57,6 +73,16 @@ impl Phrase {
         if words[0].starts_with(['-', '!']) || words[0] == GAP || words[0].contains('=') {
             return Err(format!(
                 "`{text}` must start with a program; `*` stands for any, and variables go under `env`"
+            ));
+        }
+        // In `npm publish|yarn publish`, the choice is between `publish` and `yarn`.
+        let starts_another = |word: &&String| {
+            word.rsplit_once('|')
+                .is_some_and(|(_, last)| last == words[0] || NEVER_SUBCOMMANDS.contains(&last))
+        };
+        if let Some(word) = words[1..].iter().find(starts_another) {
+            return Err(format!(
+                "`{word}` is a choice of one word; write several commands as a list, such as `[npm publish, yarn publish]`"
             ));
         }
         words[0] = words[0]
@@ -121,7 +147,10 @@ impl Phrase {
         !command.family.is_empty()
             && self.programs().any(|program| wildcard(program, &command.family))
             && (!command.is_help
-                || self.0.iter().any(|it| it.contains("--help") || it.contains("--version")))
+                || self
+                    .0
+                    .iter()
+                    .any(|it| is_flag(it) && (it.contains("--help") || it.contains("--version"))))
             && self.0[1..].iter().all(holds)
             && {
                 let is_ordered = shell::has_subcommands(&command.family);

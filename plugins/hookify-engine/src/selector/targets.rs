@@ -78,6 +78,10 @@ impl Target {
                 "there is no place `{item}`: did you mean `{meant}`? For a file or folder, write `**/{item}`"
             ));
         }
+        let item = &item.replacen("${HOME}", "~", 1).replacen("$HOME", "~", 1);
+        if item.starts_with('$') {
+            return Err(format!("`{item}` has a variable; start a path with `~/`, `./` or `/`"));
+        }
         let marked =
             item.replace("/**/", "/{,*/}").replace("**", "*").chars().map(braces::mark).collect();
         match braces::expand(marked) {
@@ -144,7 +148,7 @@ impl Target {
         };
         !spot.is_unknown()
             && !start.is_empty()
-            && spot.spellings().any(is_above)
+            && spot.spellings().chain(spot.search().map(|(root, _)| root)).any(is_above)
             && facts.reaches(spot, deed, &base.path(facts).join(start))
             && (deed != Deed::Read || is_near())
     }

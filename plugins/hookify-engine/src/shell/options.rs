@@ -128,6 +128,9 @@ impl Arguments {
         while let [first, rest @ ..] = args {
             let mut takes = Takes::Nothing;
             if follows_dashes || !is_flag(first) {
+                // `cargo +nightly publish` and `tool ENV=prod deploy` have their subcommand next.
+                may_be_value |= first.starts_with('+')
+                    || first.split_once('=').is_some_and(|(name, _)| super::syntax::is_name(name));
                 self.operands.push(Operand { text: first.clone(), may_be_value, follows_dashes });
             } else if first == "--" {
                 follows_dashes = true;

@@ -17,7 +17,11 @@ const READERS: &str = "cat tac nl bat batcat head tail less more strings xxd od 
 /// For these, the first operand is a pattern or a program, unless a flag has given one.
 const FILTERS: &str = "grep rg ag ack sed awk jq yq";
 
-const EDITORS: &str = "vi vim nvim ex ed nano emacs patch sponge";
+const EDITORS: &str = "vi vim nvim ex ed nano emacs sponge";
+
+/// These rewrite the files that they are given, if a flag says so.
+const REWRITERS: &str =
+    "prettier biome eslint stylelint ruff gofmt goimports shfmt clang-format autopep8";
 
 pub fn is_stream(path: &str) -> bool {
     let Some(device) = path.strip_prefix("/dev/") else { return false };
@@ -59,6 +63,22 @@ pub fn note_effects(command: &mut Command, context: &Context<'_>) {
             }
         }
         "touch" => all(Deed::Write),
+        "gzip" | "gunzip" | "bzip2" | "xz"
+            if !arguments.has_any(&["-c", "--stdout", "-k", "--keep", "-l", "-t"]) =>
+        {
+            all(Deed::MoveAway)
+        }
+        "unzip" => arguments.values("-d").for_each(|path| note(Deed::Write, path)),
+        "openclaw-hooks" => arguments.values("--output").for_each(|path| note(Deed::Write, path)),
+        "patch" | "git" => patched(command, context, &mut note),
+        _ if is_among(family, REWRITERS)
+            && arguments.has_any(&["--write", "--fix", "-w", "-i", "--in-place"]) =>
+        {
+            all(Deed::Write)
+        }
+        "black" | "rustfmt" | "isort" if !arguments.has_any(&["--check", "--diff"]) => {
+            all(Deed::Write)
+        }
         "dd" => {
             for (key, path) in command.args.iter().filter_map(|arg| arg.split_once('=')) {
                 match key {
@@ -72,7 +92,10 @@ pub fn note_effects(command: &mut Command, context: &Context<'_>) {
         "chmod" | "chown" | "chgrp" | "setfacl" | "chattr" => permissions(command, &mut note),
         "tar" => archive(command, &mut note),
         "curl" | "wget" => {
-            let saved = arguments.values("--output").chain(arguments.values("--output-document"));
+            let saved = arguments
+                .values("--output")
+                .chain(arguments.values("--output-document"))
+                .chain(arguments.values("--output-dir"));
             saved.for_each(|path| note(Deed::Write, path));
             let sent = arguments.values("--data").chain(arguments.values("--form"));
             let sent =
@@ -93,6 +116,24 @@ pub fn note_effects(command: &mut Command, context: &Context<'_>) {
         _ => {}
     }
     found.iter().for_each(|(deed, path)| command.affect(*deed, path));
+}
+
+/// The files that a diff names, where the line shows the diff.
+fn patched(command: &Command, context: &Context<'_>, note: &mut impl FnMut(Deed, &str)) {
+    let arguments = &command.arguments;
+    let is_git = command.family == "git";
+    if (is_git && arguments.word(0) != Some("apply"))
+        || arguments.has_any(&["--check", "--stat", "--cached", "--dry-run"])
+    {
+        return;
+    }
+    let file = arguments.word(1).or(arguments.value("-i")).unwrap_or("-");
+    let lines = context.file(command, file).unwrap_or_default().lines();
+    let named = lines.filter_map(|line| {
+        line.strip_prefix("--- ").or(line.strip_prefix("+++ "))?.split('\t').next()
+    });
+    let paths = named.map(|it| it.strip_prefix("a/").or(it.strip_prefix("b/")).unwrap_or(it));
+    paths.chain(arguments.word(0).filter(|_| !is_git)).for_each(|path| note(Deed::Write, path));
 }
 
 fn filter(command: &Command, note: &mut impl FnMut(Deed, &str)) {
@@ -202,7 +243,11 @@ fn archive(command: &Command, note: &mut impl FnMut(Deed, &str)) {
     // In `tar czf out.tgz src` the letters have no dash.
     let letters = command.args.first().filter(|it| !it.starts_with('-'));
     if !letters.map_or(arguments.has("--create"), |it| it.contains('c')) {
-        return;
+        let extracts = letters.map_or(arguments.has("--extract"), |it| it.contains('x'));
+        return arguments
+            .values("--directory")
+            .filter(|_| extracts)
+            .for_each(|it| note(Deed::Write, it));
     }
     let skipped = letters.map_or(0, |it| 1 + usize::from(it.contains('f')));
     for name in arguments.words().skip(skipped) {

@@ -118,6 +118,10 @@ fn note_effects(command: &mut Command, subcommand: &str) {
     let deed = match subcommand {
         _ if arguments.has_any(&["--dry-run", "--cached", "--help"]) => return,
         "rm" => Deed::Delete,
+        "clone" if paths.len() > 1 => {
+            paths.drain(..paths.len() - 1);
+            Deed::Write
+        }
         "mv" => {
             paths.pop().inspect(|to| command.affect(Deed::Write, to));
             Deed::MoveAway

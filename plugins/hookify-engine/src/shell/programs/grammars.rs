@@ -27,6 +27,11 @@ fn complete(family: &str) -> Option<&'static str> {
         "chown" | "chgrp" | "chmod" => "-R,--recursive --reference= --from=",
         "setfacl" => "-R,--recursive -m,--modify= -x,--remove= -M= -X= --set=",
         "tee" => "-a,--append",
+        "unzip" => "-d= -P=",
+        "patch" => "-p= -i= -d= -o= --dry-run",
+        "make" | "just" | "rake" | "gradle" | "gradlew" | "mvn" | "mvnw" => {
+            "-C,--directory= -f,--file= -j? -D= -P= -n,--dry-run"
+        }
         "touch" => "-d,--date= -r,--reference= -t=",
         "truncate" => "-s,--size= -r,--reference=",
         "shred" => "-n,--iterations= -s,--size= -u,--remove? --random-source=",
@@ -50,9 +55,11 @@ fn complete(family: &str) -> Option<&'static str> {
             "-n,--dry-run -e,--rsh= -f,--filter= --exclude= --include= --exclude-from= --include-from= --files-from= --link-dest= --chmod= --chown= --log-file= --rsync-path= --backup-dir= --port= --bwlimit= --timeout= -T= --del,--delete-before,--delete-during,--delete-delay,--delete-after,--delete-excluded,--delete"
         }
         "curl" => {
-            "-o,--output= -O,--remote-name -T,--upload-file= -d,--data-binary,--data-urlencode,--json,--data= --data-raw= -F,--form= -H,--header= -X,--request= -u,--user= -A= -b= -c= -e= -m= -w= -x= -K= -E= -r= -C= -D="
+            "-o,--output= --output-dir= -O,--remote-name -T,--upload-file= -d,--data-binary,--data-urlencode,--json,--data= --data-raw= -F,--form= -H,--header= -X,--request= -u,--user= -A= -b= -c= -e= -m= -w= -x= -K= -E= -r= -C= -D="
         }
-        "wget" => "-O,--output-document= -o= -P= -T= -t= -U= -i= -e=",
+        "wget" => {
+            "-O,--output-document= -o= -P,--directory-prefix,--output-dir= -T= -t= -U= -i= -e="
+        }
         "wipefs" => {
             "-a,--all -o,--offset= -n,--no-act -t,--types= -O,--output= -V,--version -h,--help"
         }
@@ -98,6 +105,7 @@ fn partial(family: &str) -> Option<&'static str> {
         "gh" | "glab" => "-R,--repo= -X,--method= -b,--body= -t,--title= -h,--help",
         "cryptsetup" | "pulumi" | "cdk" | "lvremove" | "vgremove" | "pvremove" | "fdisk"
         | "sfdisk" | "parted" | "blkdiscard" | "mkswap" | "mkfs" | "eksctl" => "-h,--help",
+        "openclaw-hooks" => "-o,--output= -h,--help",
         "sqlcmd" => "-Q,-q,--query= -i,--file=",
         "clickhouse-client" | "clickhouse" | "snowsql" => "-q,--query=",
         "cqlsh" | "cockroach" | "trino" | "spark-sql" | "hive" => "-e,--execute= -f,--file=",

@@ -260,6 +260,9 @@ pub fn study(command: &mut Command, context: &Context<'_>) -> Study {
     }
     files::note_effects(command, context);
     study.code_bytes += query::read(command, context);
+    if matches!(&*command.family, "patch" | "git") {
+        study.code_bytes += context.stdin.map_or(0, str::len);
+    }
     if study.inner.is_empty() && study.output.is_none() {
         study.output = Some(output::of(command, context));
     }

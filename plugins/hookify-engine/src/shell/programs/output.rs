@@ -41,7 +41,7 @@ pub fn of(command: &Command, context: &Context<'_>) -> String {
         ("grep" | "rg", _)
             if arguments.has_any(&["--files-with-matches", "--files-without-match", "--files"]) =>
         {
-            format!("{}/{SOME}", arguments.word(1).unwrap_or("."))
+            format!("{}/{DEEP}/{SOME}", arguments.word(1).unwrap_or("."))
         }
         ("cat", _) if !arguments.operands.is_empty() => {
             let mut text = String::new();
