@@ -107,8 +107,16 @@ fn a_writer_that_is_killed_leaves_a_store_with_every_finished_event() {
 
 #[test]
 fn a_damaged_store_is_set_aside_reported_and_replaced() {
-    let damages: [fn(&mut Vec<u8>); 3] =
-        [|bytes| bytes.fill(b'x'), |bytes| bytes[100..].fill(0xFF), |bytes| bytes.truncate(5000)];
+    let rename_a_column = |bytes: &mut Vec<u8>| {
+        let column = memchr::memmem::find(bytes, b"detail TEXT").unwrap();
+        bytes[column] = b'r';
+    };
+    let damages: [fn(&mut Vec<u8>); 4] = [
+        |bytes| bytes.fill(b'x'),
+        |bytes| bytes[100..].fill(0xFF),
+        |bytes| bytes.truncate(5000),
+        rename_a_column,
+    ];
     for damage in damages {
         let scratch = Scratch::new();
         scratch.hook(prompt("before"));

@@ -1,6 +1,6 @@
 //! Secrets known by the name they are given, in config, code, commands, markup and sentences.
 
-use super::bytes::{Bytes, UNLIMITED, is_blank, is_break, is_dotted, is_quote, is_word};
+use super::bytes::{BREAKS, Bytes, UNLIMITED, is_blank, is_break, is_dotted, is_quote, is_word};
 use super::name::{self, Named};
 use super::table::{NAMES, Sense};
 use super::value::{self, Footing, JUDGED, Value};
@@ -84,6 +84,9 @@ fn link(text: &[u8], name: &Named, end: usize) -> Option<(Link, usize)> {
     if let Some(past) = text.past_any(at, &["===", "!==", "==", "!=", "||", "??", "or "]) {
         return joined(Link::Argument, past);
     }
+    if text.has(at, ":: ") {
+        return joined(Link::Sentence, at + 2);
+    }
     // Between two colons it is one field among many, as in an ARN.
     if text.has(at, "::")
         || text.has(at, "://")
@@ -95,6 +98,12 @@ fn link(text: &[u8], name: &Named, end: usize) -> Option<(Link, usize)> {
         return text.past_any(at, &[":-", ":=", ":"]).map(|past| (Link::Shell, past));
     }
     if let Some(past) = text.past_any(at, ASSIGNS) {
+        let openers = ["\"\"\"", "'''", "<<EOF", "<<-EOF", "<<'EOF'", "<<EOT", "<<-EOT"];
+        if let Some(line) =
+            text.past_any(text.past_blanks(past), &openers).and_then(|at| text.past_any(at, BREAKS))
+        {
+            return joined(Link::Sentence, line);
+        }
         if at == end && text[at] != b':' && text[at].is_ascii() && !is_blank(text.byte(past)) {
             return Some((Link::Shell, past));
         }
@@ -115,11 +124,21 @@ fn link(text: &[u8], name: &Named, end: usize) -> Option<(Link, usize)> {
         b'>' if opener == b'<' || opener == b':' || is_quoted => {
             joined(Link::Element, text.past_any(at + 1, &["<![CDATA["]).unwrap_or(at + 1))
         }
-        b',' if is_quoted => joined(Link::Argument, at + 1),
+        b',' if is_quoted || (opener == b'#' && end > name.range.end) => {
+            joined(Link::Argument, at + 1)
+        }
         b')' if is_quoted => joined(Link::Argument, text.past_any(at, &[") or ", ") ||", ") ??"])?),
         b'(' if at == end => joined(Link::Argument, at + 1),
         b'\n' | b'\r' if name.is_flag(text) => next_line(text, at),
+        // A field of a multipart form.
+        b'\n' | b'\r' if is_quoted && text.has_before(name.range.start - 1, "; name=") => {
+            joined(Link::Sentence, text.run(at, 4, is_break))
+        }
         b'\n' | b'\r' => None,
+        _ if is_quoted && text.has_before(name.range.start - 1, "=") => {
+            let attributes = at..text.run(at, 200, |byte| !b"<>\n".contains(&byte));
+            joined(Link::Argument, text.locate(attributes, " value=")? + " value=".len())
+        }
         _ if at > end && is_tag(text, name) => {
             let attributes = text.run(at, 300, |byte| !b"<>\n".contains(&byte));
             joined(Link::Element, text.past_any(attributes, &[">"])?)
@@ -137,7 +156,7 @@ fn is_tag(text: &[u8], name: &Named) -> bool {
 
 /// A value that has the line after the break at `at` to itself, indented or as an item.
 fn next_line(text: &[u8], at: usize) -> Option<(Link, usize)> {
-    let line = text.past_any(at, &["\n", "\r\n"])?;
+    let line = text.past_any(at, BREAKS)?;
     let start = text.past_blanks(line);
     let start = text.past_any(start, &["- "]).unwrap_or(start);
     let end = text.run(start, JUDGED, |byte| byte > b' ');
@@ -152,12 +171,14 @@ fn spaced(text: &[u8], name: &Named, end: usize, at: usize) -> Option<(Link, usi
         return Some((Link::Sentence, text.past_blanks(past)));
     }
     if at == end {
-        return None;
+        // Chinese and Japanese need no space.
+        return (!text.before(end).is_ascii()).then_some((Link::Sentence, at));
     }
     if names_owner {
         let near = at..text.run(at, 80, |byte| !is_break(byte));
-        let past =
-            [" is ", ": "].iter().find_map(|it| Some(text.locate(near.clone(), it)? + it.len()));
+        let past = [" is ", ": ", " = "]
+            .iter()
+            .find_map(|it| Some(text.locate(near.clone(), it)? + it.len()));
         return Some((Link::Sentence, past?));
     }
     if let Some(past) = text.past_any(at, &["string = ", "0 ", "5 ", "7 "]) {

@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use super::bytes::{Bytes, UNLIMITED, is_base64, is_blank, is_break, is_dotted, is_quote};
+use super::bytes::{
+    BREAKS, Bytes, UNLIMITED, is_base64, is_blank, is_break, is_dotted, is_quote, is_word,
+};
 use super::table::Sense;
 use super::value::{self, Footing};
 use super::{CONTEXT, Scan};
@@ -110,6 +112,50 @@ pub fn putty(scan: &mut Scan, at: usize) -> Option<usize> {
         }
         at = scan.remove(start..end, "private-key");
     }
+}
+
+/// Reads the cells under the heading that ends at `past`, for as long as the rows have its width.
+pub fn column(scan: &mut Scan, at: usize, past: usize) -> Option<usize> {
+    const WIDEST: usize = 512;
+    let text = scan.text;
+    let is_padding = |byte| byte == b' ' || byte == b'"';
+    let left = text.before(text.run_back(text.run_back(at, 20, is_word), 40, is_padding));
+    let right = text.byte(text.run(past, 40, is_padding));
+    let separator = [left, right].into_iter().find(|byte| b",\t|".contains(byte))?;
+    if ![left, right].into_iter().all(|byte| byte == separator || is_break(byte)) {
+        return None;
+    }
+    let cells = |start: usize| {
+        text[start..text.run(start, WIDEST, |it| !is_break(it))].split(move |&it| it == separator)
+    };
+    let line = text.run_back(at, WIDEST, |byte| !is_break(byte));
+    let is_heading = |cell: &[u8]| cell.iter().all(|&byte| is_word(byte) || is_padding(byte));
+    // With one heading it is a list in code, one item to a line.
+    let is_table = cells(line).all(is_heading)
+        && cells(line).filter(|it| !it.trim_ascii().is_empty()).count() > 1;
+    let (width, index) =
+        (cells(line).count(), text[line..at].iter().filter(|&&byte| byte == separator).count());
+    let mut end = Some(text.run(line, WIDEST, |byte| !is_break(byte))).filter(|_| is_table)?;
+    while let Some(row) = text.past_any(end, BREAKS) {
+        end = text.run(row, WIDEST, |byte| !is_break(byte));
+        if end > row && text[row..end].iter().all(|byte| b"-+|: ".contains(byte)) {
+            continue;
+        }
+        let cell = cells(row).nth(index).filter(|_| cells(row).count() == width)?;
+        let start = row + cells(row).take(index).map(|cell| cell.len() + 1).sum::<usize>();
+        let first = text.run(start, cell.len(), is_padding);
+        let last = text.run_back(start + cell.len(), start + cell.len() - first, is_padding);
+        let found = &text[first..last];
+        if found.mentions(str::from_utf8(&text[at..past]).ok()?) && value::is_words(found) {
+            // Another heading, which reads the rows below it.
+            break;
+        } else if !value::is_expression(found)
+            && value::is_secret(found, Sense::Password, Footing::Loose)
+        {
+            scan.remove(first..last, "secret");
+        }
+    }
+    None
 }
 
 /// Reads a YAML block scalar whose `|` or `>` is at `at`, under the key that starts at `key`.

@@ -29,6 +29,7 @@ pub trait Bytes {
     fn starts_word(&self, at: usize) -> bool;
 }
 
+pub const BREAKS: &[&str] = &["\n", "\r\n"];
 pub const UNLIMITED: usize = usize::MAX;
 
 impl Bytes for [u8] {

@@ -26,7 +26,8 @@ pub fn around(text: &[u8], at: usize, row: &'static Name) -> Option<Named> {
     let (last, next) = (text.before(word.end), text.byte(word.end));
     let goes_on =
         next.is_ascii_lowercase() || (next.is_ascii_uppercase() && last.is_ascii_uppercase());
-    let is_hump = text[at].is_ascii_uppercase() && !text.before(at).is_ascii_uppercase();
+    let is_hump = text[at].is_ascii_uppercase()
+        && (!text.before(at).is_ascii_uppercase() || text[at + 1].is_ascii_lowercase());
     if goes_on || !(row.joins || is_hump || text[at] == b'_' || text.starts_word(at)) {
         return None;
     }
@@ -72,7 +73,8 @@ impl Named {
 
     /// Whether this is a plain `key` or `signature`, whose value is often a hash or an id.
     pub fn is_vague(&self, text: &[u8]) -> bool {
-        let in_query = matches!(text.before(self.range.start), b'?' | b'&' | b';');
+        let in_query = matches!(text.before(self.range.start), b'?' | b'&' | b';')
+            || text.has(self.word.start, "signature=");
         let is_variable =
             !self.is_alone() && !text[self.range.clone()].iter().any(u8::is_ascii_lowercase);
         matches!(self.row.word, "key" | "keys" | "signature" | "sig")

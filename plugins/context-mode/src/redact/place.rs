@@ -32,6 +32,7 @@ pub fn read(scan: &mut Scan, at: usize, row: usize) -> Option<usize> {
         Place::LoginCall => login_call(scan, past),
         Place::Piped => piped(scan, at, past),
         Place::Pgpass => pgpass(scan, at),
+        Place::Column => block::column(scan, at, past),
         Place::Pem => block::pem(scan, past),
         Place::WebKey => block::web_key(scan, at),
         Place::Query => {

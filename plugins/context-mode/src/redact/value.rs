@@ -210,7 +210,12 @@ pub fn is_expression(value: &[u8]) -> bool {
     let is_member = value.byte(head) == b'.' && !value.byte(head + 1).is_ascii_digit();
     let path = &value[..value.run(0, JUDGED, is_dotted)];
     let name_like = !value.byte(0).is_ascii_digit() && is_words(path);
-    let numbered = path.last().is_some_and(u8::is_ascii_digit);
+    // `Summer.Time2024` and `Hello(World)1` are passwords.
+    let has_one_dot = path.iter().filter(|&&byte| byte == b'.').count() == 1;
+    let numbered = has_one_dot && path.last().is_some_and(u8::is_ascii_digit);
+    if value.windows(2).any(|pair| pair[0] == b')' && pair[1].is_ascii_alphanumeric()) {
+        return false;
+    }
     head > 0
         && name_like
         && ((is_member && !numbered) || value.past_any(head, &operators).is_some())

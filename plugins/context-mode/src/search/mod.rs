@@ -42,11 +42,11 @@ pub struct Hit {
 pub fn search(db: &Connection, scope: Option<&str>, query: &str, limit: usize) -> Result<Vec<Hit>> {
     let mut terms = words::terms(query);
     for term in &mut terms {
-        if occurrences(db, &term.expression(), 1)? == 0 {
+        if matching(db, scope, &[term.expression()], "", 1)?.is_empty() {
             term.widen();
         }
     }
-    let ids = matching(db, scope, &expressions(&terms), " AND ")?;
+    let ids = matching(db, scope, &expressions(&terms), " AND ", CANDIDATES)?;
     if ids.is_empty() {
         return related(db, scope, query, limit);
     }
@@ -65,9 +65,9 @@ pub fn related(db: &Connection, scope: Option<&str>, text: &str, limit: usize) -
     };
     let rarest: Vec<_> =
         rare.iter().take_while(is_affordable).map(|(_, term)| term.clone()).collect();
-    let mut ids = matching(db, scope, &rarest, " OR ")?;
+    let mut ids = matching(db, scope, &rarest, " OR ", CANDIDATES)?;
     if ids.is_empty() {
-        ids = matching(db, scope, &expressions(&terms), " OR ")?;
+        ids = matching(db, scope, &expressions(&terms), " OR ", CANDIDATES)?;
     }
     hits(db, scope, ranked(db, ids, &rare)?, &terms, limit)
 }
@@ -97,6 +97,7 @@ fn matching(
     scope: Option<&str>,
     terms: &[String],
     joint: &str,
+    most: u32,
 ) -> Result<Vec<i64>> {
     if terms.is_empty() {
         return Ok(Vec::new());
@@ -104,7 +105,7 @@ fn matching(
     let in_scope = scope.map(|scope| format!("scope : \"{scope}\" AND ")).unwrap_or_default();
     let wanted = format!("{in_scope}{{subject detail}} : ({})", terms.join(joint));
     db.prepare_cached("SELECT rowid FROM words WHERE words MATCH ? ORDER BY rowid DESC LIMIT ?")?
-        .query_map(params![wanted, CANDIDATES], |row| row.get(0))?
+        .query_map(params![wanted, most], |row| row.get(0))?
         .collect()
 }
 

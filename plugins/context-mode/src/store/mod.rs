@@ -57,14 +57,23 @@ pub enum Cause {
 }
 
 impl Cause {
+    /// SQLite has no checksums, so flipped bytes also show as bad text or as a changed schema.
     fn is_damage(&self) -> bool {
+        use rusqlite::Error::{FromSqlConversionFailure, InvalidColumnType, Utf8Error};
+        const SIGNS: [&str; 5] = [
+            "no such table",
+            "no such column",
+            "has no column",
+            "unsupported file format",
+            "tokenizer",
+        ];
         let Cause::Sql(error) = self else { return false };
-        let lost_table = error.to_string().starts_with("no such table");
-        lost_table
+        matches!(error, FromSqlConversionFailure(..) | InvalidColumnType(..) | Utf8Error(..))
             || matches!(
                 error.sqlite_error_code(),
                 Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase)
             )
+            || SIGNS.iter().any(|sign| error.to_string().contains(sign))
     }
 }
 

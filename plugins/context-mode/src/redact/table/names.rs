@@ -31,7 +31,7 @@ pub const NAMES: &[Name] = names! {
     "password" Password joins = true: "passwords" "password" "passwd" "passphrase" "passcode" "passwort"
         "contraseña" "mot de passe" "mnemonic" "seed phrase" "recovery phrase"
         "密码" "密碼" "口令" "パスワード" "パスフレーズ" "暗証番号" "비밀번호" "пароль" "Пароль";
-    "password" Password joins = false: "requirepass" "masterauth" "storepass" "keypass" "srcstorepass"
+    "password" Password joins = false: "snmp-server community" "rocommunity" "rwcommunity" "requirepass" "masterauth" "storepass" "keypass" "srcstorepass"
         "deststorepass" "sshpass" "dbpass" "pgpass" "rootpw" "bindpw" "dbpwd" "pwd" "psk" "senha" "pass" "_pw";
     "password" Digits joins = false: "pincode" "pin" "cvv" "cvc" "otp" "验证码";
     "key" Token joins = false: "secret key" "private key" "app key";

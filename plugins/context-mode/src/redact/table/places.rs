@@ -20,6 +20,8 @@ pub enum Place {
     Piped,
     /// The port in a line of `.pgpass`.
     Pgpass,
+    /// The heading of a column in CSV or in a printed table.
+    Column,
     Pem,
     Putty,
     WebKey,
@@ -55,11 +57,12 @@ pub const PLACES: &[Marker] = places! {
     Authorization: "authorization";
     Cookies: "cookie";
     Sql: "identified ";
-    LoginCall: "auth=(" "BasicAuth(" "DigestAuth(" ".login(" "NetworkCredential(" "PasswordCredentials("
+    LoginCall: "auth=(" "BasicAuth(" "DigestAuth(" ".login(" ".auth(" ".authenticate(" "simple_bind_s(" "NetworkCredential(" "PasswordCredentials("
         "basic_auth(" "PlainCredentials(" "getConnection(" "mysqli_connect(" "new PDO(";
     Piped: "--password-stdin" "--with-token" "--passphrase-fd" "sudo -S" "chpasswd" "passwd --stdin"
         "docker secret create" "secret put" "secret set";
     Pgpass: ":5432:" ":5433:" ":6432:" ":*:";
+    Column: "password" "secret" "token" "api_key";
     Pem: "BEGIN ";
     Putty: "Private-Lines:";
     KubernetesSecret: "kind: Secret";

@@ -61,6 +61,7 @@ pub const PROGRAMS: &[Program] = programs! {
     "security" after "add-generic-password add-internet-password": [Flag("-w")];
     "security" after "unlock-keychain create-keychain": [Flag("-p")];
     "security" after "import set-key-partition-list": [Flag("-P")];
+    "doctl" after "auth": [Flag("-t")];
     "nuget" after "push": [Flag("-k")];
     "gh " after "secret": [Flag("-b"), Flag("--body")];
     "az " after "secret": [Flag("--value")];

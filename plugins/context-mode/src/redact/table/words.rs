@@ -45,7 +45,7 @@ pub static NOT_VALUES: WordSet = WordSet::new(
     this new await yield function lambda async return if match the a an your my see use from todo \
     tbd fixme sha1 sha256 sha512 md5 bcrypt argon2 base64 utf8 utf-8 oauth2 scram-sha-256 aes256 \
     files compat plain env stdin file deprecated unused permission command authentication pw option options \
-    flag flags argument arguments parameter",
+    flag flags argument arguments parameter passwort contraseña senha",
 );
 
 /// An identifier or a phrase with one of these in it talks about a secret, and is not one.
@@ -141,7 +141,7 @@ pub const REFERENCES: &[&str] = &[
 ];
 
 /// Parts of a template, a Markdown link or a regex.
-pub const SYNTAX: &[&str] = &["${", "{{", "](", "(?:", "[a-z", "[0-9"];
+pub const SYNTAX: &[&str] = &["${", "{{", "](", "(?:", "[a-z", "[0-9", "required|"];
 
 /// Endings of file names.
 pub static EXTENSIONS: WordSet = WordSet::new(
