@@ -1,5 +1,6 @@
 //! `action: run` and `commandHooks`. Codex's hook stands for the hosts that run hook files.
 
+use std::io::BufRead;
 use std::time::Duration;
 
 use serde_json::{Value, json};
@@ -337,4 +338,24 @@ fn a_trusted_rule_runs_only_the_script_that_was_trusted() {
     assert_eq!(note(), "TRUSTED");
     scratch.write("ops/a.sh", "echo EDITED");
     assert_eq!(note(), Value::Null);
+}
+
+#[test]
+fn a_handler_dies_when_the_hook_is_killed() {
+    // The FIFO is at its end only when every process that holds it has gone.
+    let handler = "exec 3> held; sleep 600 & sleep 1; echo started >&3; wait";
+    let scratch = with_rules(&[&format!("event: prompt\naction: run\ncommand: {handler}")]);
+    assert!(scratch.program("mkfifo".as_ref()).arg("held").status().unwrap().success());
+    let event =
+        json!({ "hook_event_name": "UserPromptSubmit", "cwd": scratch.project, "prompt": "" });
+    let event = std::fs::File::open(scratch.write("event.json", event.to_string())).unwrap();
+    let mut hook = scratch.command(&["hook", "claude-code"]).stdin(event).spawn().unwrap();
+    let mut held =
+        std::io::BufReader::new(std::fs::File::open(scratch.path("held")).unwrap()).lines();
+    assert_eq!(held.next().unwrap().unwrap(), "started");
+    hook.kill().unwrap();
+    hook.wait().unwrap();
+    let (sender, ended) = std::sync::mpsc::channel();
+    std::thread::spawn(move || sender.send(held.count()));
+    assert_eq!(ended.recv_timeout(Duration::from_secs(60)), Ok(0));
 }

@@ -13,6 +13,9 @@ use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process_group, wa
 /// Output past this size, on each stream, is read and dropped.
 pub const MAX_OUTPUT_BYTES: usize = 16 << 20;
 
+/// Most children have ended by then, and are spared the cost of a watchman.
+const WATCHED_AFTER: Duration = Duration::from_millis(15);
+
 #[derive(Debug)]
 pub struct Finished {
     pub status: ExitStatus,
@@ -25,15 +28,35 @@ pub struct Finished {
 pub fn run(command: &mut Command, stdin: &[u8], limit: Duration) -> io::Result<Finished> {
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     let mut child = command.process_group(0).spawn()?;
-    let output = exchange(&mut child, stdin, limit);
+    let mut watchman = None;
+    let output = exchange(&mut child, &mut watchman, stdin, limit);
     // The leader is not reaped yet, so its id cannot have passed to another process.
     let _ = kill_process_group(Pid::from_child(&child), Signal::KILL);
     let status = child.wait()?;
+    if let Some(mut watchman) = watchman {
+        watchman.wait()?;
+    }
     let [stdout, stderr] = output?;
     Ok(Finished { status, stdout, stderr })
 }
 
-fn exchange(child: &mut Child, mut unsent: &[u8], limit: Duration) -> io::Result<[Vec<u8>; 2]> {
+/// Joins the child's group, and kills it when our end of a pipe closes: that is, if we are killed.
+fn start_watchman(child: &Child) -> io::Result<Child> {
+    let mut shell = Command::new("/bin/sh");
+    shell
+        .args(["-c", "read _; kill -s KILL 0"])
+        .stdin(Stdio::piped())
+        .stdout(Stdio::null())
+        .stderr(Stdio::null());
+    shell.process_group(child.id().cast_signed()).spawn()
+}
+
+fn exchange(
+    child: &mut Child,
+    watchman: &mut Option<Child>,
+    mut unsent: &[u8],
+    limit: Duration,
+) -> io::Result<[Vec<u8>; 2]> {
     let started = Instant::now();
     let mut stdin = unblocked(child.stdin.take())?;
     let mut pipes = [unblocked(child.stdout.take())?, unblocked(child.stderr.take())?];
@@ -60,6 +83,9 @@ fn exchange(child: &mut Child, mut unsent: &[u8], limit: Duration) -> io::Result
         if started.elapsed() >= limit {
             let message = format!("it did not finish within {} s", limit.as_secs_f64());
             return Err(io::Error::new(io::ErrorKind::TimedOut, message));
+        }
+        if watchman.is_none() && started.elapsed() > WATCHED_AFTER {
+            *watchman = start_watchman(child).ok();
         }
         wait_for_traffic(&pipes, stdin.as_ref());
     }
