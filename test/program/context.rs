@@ -290,3 +290,16 @@ fn redact_copies_every_other_byte() {
         around("[REDACTED:token]")
     );
 }
+
+#[test]
+fn a_project_may_shrink_its_snapshots_but_not_to_nothing() {
+    let scratch = Scratch::new();
+    scratch.hook(prompt(&"a long request ".repeat(500)));
+    for (bytes, expected) in [(1024, 300..1025), (1, 1025..4097)] {
+        scratch.write(
+            "openclaw-hooks.config.yaml",
+            format!("contextMode: {{ maxSnapshotBytes: {bytes} }}"),
+        );
+        assert!(expected.contains(&context(&scratch, "show").len()), "{bytes}");
+    }
+}

@@ -10,6 +10,7 @@ use crate::store::{COMPANIONS, beside};
 
 /// Not the TypeScript bundle's name, whose database may be in the same folder.
 const FILE_NAME: &str = "openclaw-hooks-context.db";
+const LEAST_USEFUL_SNAPSHOT: u64 = 1024;
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -41,9 +42,10 @@ impl Settings {
     /// Whether a project may change `key` from `current` to `wanted` without being trusted.
     ///
     /// One store serves every project: a lower limit erases other projects' history, and a higher
-    /// one keeps it for longer than the user chose. Only a snapshot's size is the project's own.
-    pub fn tightens(key: &str, _current: &Value, _wanted: &Value) -> bool {
-        key == "maxSnapshotBytes"
+    /// one keeps it for longer than the user chose. Only a snapshot's size is the project's own,
+    /// unless it is so small as to switch snapshots off.
+    pub fn tightens(key: &str, _current: &Value, wanted: &Value) -> bool {
+        key == "maxSnapshotBytes" && wanted.as_u64() >= Some(LEAST_USEFUL_SNAPSHOT)
     }
 
     /// The database.

@@ -185,17 +185,26 @@ fn spaced(text: &[u8], name: &Named, end: usize, at: usize) -> Option<(Link, usi
         return Some((Link::Sentence, past));
     }
     let start = name.range.start;
-    let indent = text.run_back(start, 80, is_blank);
+    // A setting's name may have more in front, as in npm's `//host/:_authToken`.
+    let indent = text.run_back(
+        text.run_back(start, 120, |byte| byte > b' ' && !is_quote(byte)),
+        80,
+        is_blank,
+    );
     let previous = text.run_back(indent, 40, |byte| byte > b' ');
     let is_last = || is_break(text.byte(text.past_blanks(value::bare_end(text, at, JUDGED, b""))));
-    let is_directive =
-        (is_break(text.before(indent)) && !text[start].is_ascii_uppercase() && is_last())
-            || text.has_before(previous, " login ")
-            || (is_break(text.before(previous))
-                && text[previous..indent].is_among("ENV ARG setenv setx"))
-            || (is_quote(text[at])
-                && !text.has(at, "`")
-                && !text[name.range.clone()].is_among("secret"));
+    let is_directive = (is_break(text.before(indent))
+        && text.before(start) <= b' '
+        && !text[start].is_ascii_uppercase()
+        && is_last())
+        || text.has_before(previous, " login ")
+        || (text[previous..indent].is_among("set config --global")
+            && text[previous.saturating_sub(16)..indent].mentions("config"))
+        || (is_break(text.before(previous))
+            && text[previous..indent].is_among("ENV ARG setenv setx"))
+        || (is_quote(text[at])
+            && !text.has(at, "`")
+            && !text[name.range.clone()].is_among("secret"));
     Some((if is_directive { Link::Directive } else { Link::Sentence }, at))
 }
 
