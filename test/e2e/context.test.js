@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { test } from "node:test";
 import { count } from "./every-host.js";
-import { ClaudeCode, Codex, eventually, Home, OpenClaw } from "./harness/index.js";
+import { ClaudeCode, Codex, eventually, Home, OpenClaw, Telegram } from "./harness/index.js";
 
 const SNAPSHOT = "<context-snapshot>";
 const PASSWORD = "x8Kq2mVp9Lr4Tz";
@@ -126,6 +126,27 @@ test("context-mode in one OpenClaw gateway", async (t) => {
     await host.configure({ plugins: { entries: { "context-mode": { enabled: false } } } });
     assertNothing(await compacted("off", [step]), fact);
   });
+});
+
+test("in a chat channel, the request is what the person typed", async (t) => {
+  const home = new Home().install("openclaw");
+  const telegram = await Telegram.start();
+  const host = await OpenClaw.start(home, { config: telegram.config(100) });
+  t.after(async () => {
+    await host.stop();
+    telegram.stop();
+    home.discard();
+  });
+  const say = (chat, text) =>
+    host.during([{ text: "the answer" }], () => telegram.say({ from: 100, chat, text }, /answer/));
+  await say(-300, "Never touch the folder named fossils.");
+  await say(-300, "Now tidy the imports of the export module");
+  await host.compact({ session: "telegram:group:-300" });
+
+  const snapshot = snapshotIn((await say(-300, "go on")).first);
+  assert.match(snapshot, /Latest request:\n- Now tidy the imports of the export module\n/);
+  assert.match(snapshot, /from the user:\n- Never touch the folder named fossils.\n[^-]/);
+  assertNothing((await say(-400, "go on")).first, "fossils");
 });
 
 test("context-mode in Claude Code", async (t) => {
