@@ -94,6 +94,8 @@ fn a_failing_formatter_leaves_the_file_whole() {
         }
         assert_eq!(Agent::new(&scratch).write("a.txt", "abc"), Heard::default());
         assert_eq!(scratch.read("a.txt"), "abc");
+        let failures = scratch.run(&["audit:query", "--type", "internal_failure"]).stdout;
+        assert_eq!(failures.is_empty(), for_user.is_empty(), "{body}");
     }
 }
 
@@ -126,6 +128,9 @@ fn a_link_stays_a_link() {
     symlink(scratch.write("real.txt", ""), scratch.path("link.txt")).unwrap();
     Agent::new(&scratch).write("link.txt", "abc");
     assert!(scratch.path("link.txt").is_symlink() && scratch.read("real.txt") == "ABC");
+    fs::hard_link(scratch.path("real.txt"), scratch.path("hard.txt")).unwrap();
+    Agent::new(&scratch).write("hard.txt", "def");
+    assert_eq!([scratch.read("hard.txt"), scratch.read("real.txt")], ["DEF", "DEF"]);
 }
 
 #[test]

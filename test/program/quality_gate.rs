@@ -210,6 +210,8 @@ fn the_agent_is_sent_back_once_and_never_in_a_loop() {
         agent.stop().errors(),
         ["a.txt:1: error a [lint]", "a.txt:2: error b [lint]", "and 1 more"]
     );
+    let heard = agent.stop();
+    assert!(heard.sent_back.is_empty() && heard.user.contains("a.txt:1: error a"), "{heard:?}");
     assert_eq!(agent.stop(), Heard::default());
 
     agent.write("b.txt", "error d\n");
@@ -220,6 +222,7 @@ fn the_agent_is_sent_back_once_and_never_in_a_loop() {
 
     agent.write("c.txt", "error e\n");
     assert_eq!(agent.stop().errors(), ["c.txt:1: error e [lint]"]);
+    assert_eq!([agent.prompt(), agent.stop()], [Heard::default(), Heard::default()]);
     assert_eq!(
         scratch.run(&["audit:query", "--type", "quality_gate_blocked"]).stdout.lines().count(),
         2

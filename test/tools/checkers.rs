@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
-use crate::agent::{Heard, configure, trust};
-use crate::project::{CRATE, GENERATIONS, GO_MODULE, agent, project, project_of};
+use crate::agent::{Heard, configure};
+use crate::project::{CRATE, GENERATIONS, GO_MODULE, agent, project, project_of, trust};
 
 const TSCONFIG: (&str, &str) =
     ("tsconfig.json", r#"{ "compilerOptions": { "strict": true, "types": [] } }"#);
@@ -166,7 +166,53 @@ fn cargo() {
     agent.prompt();
     agent.edit("crates/core/src/lib.rs", "bool", "u16");
     assert_errors(&agent.stop(), &[]);
-    assert!(!scratch.path("target").exists());
+    assert!(!scratch.path("target").exists() && !scratch.path("Cargo.lock").exists());
+}
+
+#[test]
+fn cargo_sees_packages_beyond_the_workspace() {
+    let manifest = format!("{CRATE}[dependencies]\nbase.path = '../base'\n");
+    let scratch = project(&[
+        ("app/Cargo.toml", &manifest),
+        ("app/src/lib.rs", "pub fn a() {}\n"),
+        ("base/Cargo.toml", "[workspace]\n[package]\nname = 'base'\n"),
+        ("base/src/lib.rs", "pub fn twice(_: u8) {}\n"),
+    ]);
+    agent(&scratch).write("app/src/lib.rs", "pub fn a() {\n    base::twice(true)\n}\n");
+    assert_errors(&agent(&scratch).stop(), &[("app/src/lib.rs:2", "E0308")]);
+}
+
+#[test]
+fn no_config_or_link_makes_a_tool_write() {
+    let tsconfig = r#"{ "compilerOptions": { "types": [], "composite": true, "noEmit": false,
+        "generateTrace": "../out", "generateCpuProfile": "../out/cpu", "outDir": "../out",
+        "declarationDir": "../out", "tsBuildInfoFile": "../out/info" } }"#;
+    let ruff = "cache-dir = '../out'\nfix = true\n";
+    let rustfmt = "emit_mode = 'Files'\nmake_backup = true\n";
+    for generation in GENERATIONS {
+        let files = [
+            ("tsconfig.json", tsconfig),
+            ("ruff.toml", ruff),
+            ("rustfmt.toml", rustfmt),
+            ("Cargo.toml", CRATE),
+            ("src/lib.rs", ""),
+            ("old.ts", ""),
+            GO_MODULE,
+        ];
+        let scratch = project_of(generation, &files);
+        let mine = scratch.write("~/out/mine", "");
+        for link in ["Cargo.lock", "go.work.sum"] {
+            std::os::unix::fs::symlink(&mine, scratch.path(link)).unwrap();
+        }
+        let agent = agent(&scratch);
+        agent.write("a.ts", "export const a: number = ''\n");
+        agent.write("a.py", "import os\n");
+        agent.write("src/lib.rs", "pub fn a() -> u8 {}\n");
+        assert!(agent.write("a.go", "package a\n").user.contains("go.work.sum is a link"));
+        assert_eq!(agent.stop().errors().len(), 3);
+        assert_eq!(scratch.path("~/out").read_dir().unwrap().count(), 1);
+        assert_eq!(scratch.read("~/out/mine"), "");
+    }
 }
 
 /// Cargo files both copies of a crate under one name, and goes by the times of their files.
@@ -189,7 +235,7 @@ fn cargo_does_not_take_the_earlier_state_for_the_present() {
 #[test]
 fn cargo_downloads_nothing_and_says_why_it_cannot_check() {
     let manifest = format!("{CRATE}[dependencies]\nserde = '1'\n");
-    let scratch = project(&[("Cargo.toml", &manifest)]);
+    let scratch = project(&[("Cargo.toml", &manifest), ("src/lib.rs", "")]);
     trust(&scratch);
     agent(&scratch).write("src/lib.rs", "fn a() {}\n");
     let heard = agent(&scratch).stop();

@@ -1,15 +1,19 @@
 //! The project's code leaves a mark when a real tool runs it, and that takes `trust`.
 
-use crate::agent::{script, trust};
-use crate::project::{CRATE, Files, agent, project};
+use crate::agent::script;
+use crate::project::{CRATE, Files, agent, project, trust};
+use crate::scratch::Scratch;
 
 const JS_MARK: &str = "require('fs').writeFileSync(process.env.HOME + '/mark', '');";
 const RUST_MARK: &str = r#"std::fs::write(std::env::var("HOME").unwrap() + "/mark", "").unwrap();"#;
 
 /// `code` is the file that runs, and `source` one that sets the tool off.
 fn check(files: Files, code: &str, source: &str) {
-    let scratch = project(files);
-    let agent = agent(&scratch);
+    check_in(&project(files), code, source);
+}
+
+fn check_in(scratch: &Scratch, code: &str, source: &str) {
+    let agent = agent(scratch);
     let mut edits = 0;
     let mut work = || {
         edits += 1;
@@ -18,7 +22,7 @@ fn check(files: Files, code: &str, source: &str) {
     };
     assert_eq!(work(), (false, true), "{code}: before trust");
     assert_eq!(work(), (false, false), "{code}: told once");
-    trust(&scratch);
+    trust(scratch);
     assert_eq!(work(), (true, false), "{code}: after trust");
     agent.write(code, &format!("{}\n// changed\n", scratch.read(code)));
     assert!(!work().0, "{code}: after a change");
@@ -44,8 +48,66 @@ fn a_prettier_plugin() {
 #[test]
 fn a_build_script_and_its_modules() {
     let helper = format!("pub fn run() {{ {RUST_MARK} }}");
-    let build = ("build.rs", "mod helper;\nfn main() { helper::run() }");
-    check(&[("Cargo.toml", CRATE), build, ("helper.rs", &helper)], "helper.rs", "src/lib.rs");
+    for (first, code) in [
+        ("mod deep; pub use self::deep::run;", "first/deep.rs"),
+        ("#[path = \"tools/h.rs\"] mod h; pub use self::h::run;", "tools/h.rs"),
+        ("include!(concat!(env!(\"CARGO_MANIFEST_DIR\"), \"/tools/h.in\"));", "tools/h.in"),
+    ] {
+        let build = ("build.rs", "mod first;\nfn main() { first::run() }");
+        let files = [("Cargo.toml", CRATE), build, ("first.rs", first), (code, &helper)];
+        check(&files, code, "src/lib.rs");
+    }
+}
+
+#[test]
+fn a_build_script_or_macro_however_the_manifest_names_it() {
+    let legacy = "[workspace]\n[project]\nname = 'app'\nbuild = 'b.rs'\n";
+    let build = format!("fn main() {{ {RUST_MARK} }}");
+    check(&[("Cargo.toml", legacy), ("b.rs", &build)], "b.rs", "src/lib.rs");
+
+    let source = format!(
+        "extern crate proc_macro; use proc_macro::*;
+        #[proc_macro] pub fn m(t: TokenStream) -> TokenStream {{ {RUST_MARK} t }}"
+    );
+    let files = [
+        ("Cargo.toml", "[workspace]\n[package]\nname = 'app'\n[lib]\nproc-macro = true\n"),
+        ("src/app.rs", &source),
+        ("src/main.rs", "#[macro_use] extern crate app; mod a; m! {} fn main() {}"),
+    ];
+    check(&files, "src/app.rs", "src/a.rs");
+}
+
+#[test]
+fn code_that_an_edit_took_away_does_not_run_in_the_earlier_state() {
+    let build = format!("fn main() {{ {RUST_MARK} }}");
+    let manifest = format!("{CRATE}build = 'b.rs'\n");
+    let scratch = project(&[("Cargo.toml", &manifest), ("b.rs", &build), ("src/lib.rs", "")]);
+    agent(&scratch).write("Cargo.toml", CRATE);
+    agent(&scratch).write("src/lib.rs", "pub fn a() -> u8 {}\n");
+    assert_eq!(agent(&scratch).stop().errors().len(), 1);
+    assert!(!scratch.path("~/mark").exists());
+}
+
+#[test]
+fn what_an_eslint_config_imports_by_an_alias_or_from_the_workspace() {
+    let rules = format!("{JS_MARK} module.exports = {{}}");
+    let own = r##"{ "name": "web", "imports": { "#rules/*": "./lint/*.js" } }"##;
+    let shared = r#"{ "exports": { "./strict": { "require": "./lib/strict.js" } } }"#;
+    for (name, code) in
+        [("#rules/all", "web/lint/all.js"), ("@repo/lint/strict", "lint/lib/strict.js")]
+    {
+        let config = format!("module.exports = [require('{name}')]");
+        let scratch = project(&[
+            ("web/eslint.config.cjs", &config),
+            ("web/package.json", own),
+            ("lint/package.json", shared),
+            (code, &rules),
+        ]);
+        std::fs::create_dir_all(scratch.path("web/node_modules/@repo")).unwrap();
+        let link = scratch.path("web/node_modules/@repo/lint");
+        std::os::unix::fs::symlink("../../../lint", link).unwrap();
+        check_in(&scratch, code, "web/a.js");
+    }
 }
 
 #[test]
@@ -70,6 +132,7 @@ fn a_macro_of_a_dependency() {
 fn a_compiler_wrapper() {
     let scratch = project(&[
         ("Cargo.toml", CRATE),
+        ("src/lib.rs", ""),
         (".cargo/config.toml", "build.rustc-wrapper = './wrapper'"),
     ]);
     script(&scratch, "wrapper", r#"touch "$HOME/mark"; exec "$@""#);

@@ -44,3 +44,9 @@ pub fn agent(scratch: &Scratch) -> Agent<'_> {
     variables.extend(env::var_os("RUSTUP_TOOLCHAIN").map(|it| ("RUSTUP_TOOLCHAIN", it)));
     Agent { variables, ..Agent::new(scratch) }
 }
+
+/// With the agent's variables, since cargo is asked what it would run.
+pub fn trust(scratch: &Scratch) {
+    let mut trust = scratch.command(&["trust", "--yes"]);
+    assert!(trust.envs(agent(scratch).variables).output().unwrap().status.success());
+}

@@ -11,7 +11,6 @@ use std::time::{Duration, Instant};
 use hookify_engine::{child, files};
 use tempfile::NamedTempFile;
 
-use crate::audit::Record;
 use crate::tools::{self, Choice, Formatter, Site, Source};
 use crate::{Context, Outcome};
 
@@ -78,7 +77,6 @@ pub fn format(paths: &[PathBuf], context: &Context, outcome: &mut Outcome) {
                     context.quote(&why)
                 );
                 if context.is_news(&note) {
-                    outcome.records.push(Record::failure(&note).about(event));
                     outcome.reply.for_model.push(note);
                 }
             }
@@ -183,7 +181,10 @@ fn replace_unless_changed(file: &Path, before: &str, after: &str) -> io::Result<
     draft.as_file().set_permissions(metadata.permissions())?;
     // As late as can be, so that only a rename lies between looking and replacing.
     let is_as_it_was = files::read(file, MAX_FILE_BYTES).is_ok_and(|now| now == before.as_bytes());
-    if is_as_it_was {
+    if is_as_it_was && metadata.nlink() > 1 {
+        // A rename would part the file from its other names.
+        fs::write(file, after)?;
+    } else if is_as_it_was {
         draft.persist(file)?;
     }
     Ok(is_as_it_was)

@@ -132,6 +132,9 @@ impl Check<'_> {
             let plan =
                 Plan { root: &self.site.root, originals: &undone, whole, is_source: &is_source };
             let shadow = Shadow::build(self.store.path("shadow"), &plan)?;
+            if !self.choice.is_cleared_in_copy(&self.site, shadow.root()) {
+                return Err(io::Error::other("the earlier state has other code"));
+            }
             let findings = self.findings_in(shadow.root(), program)?;
             // An edit that got into the copy would make its findings pass for old.
             let is_in_copy = |file: &PathBuf| {
@@ -144,6 +147,10 @@ impl Check<'_> {
             }
         }
         Err(io::Error::other("the project kept changing"))
+    }
+
+    fn cache(&self) -> PathBuf {
+        self.store.path(&format!("cache-{}", id_of(&self.choice)))
     }
 
     fn files(&self) -> impl Iterator<Item = &Path> {
@@ -172,6 +179,9 @@ impl Check<'_> {
         let mut sums = HashMap::new();
         let finding = |mut found: Diagnostic| {
             let file = absolute(&folder, &found.file);
+            // Cargo names a package beyond the workspace by its link in our own folder.
+            let is_link = file.starts_with(self.cache());
+            let file = if is_link { tools::real(&file) } else { file };
             let lines = sums.entry(file.clone()).or_insert_with(|| finding::line_sums(&file));
             let source =
                 found.line.checked_sub(1).and_then(|it| lines.get(it)).copied().unwrap_or_default();
@@ -193,9 +203,9 @@ impl Check<'_> {
     ) -> io::Result<Vec<Diagnostic>> {
         let runs = match self.choice.source {
             Source::Known(tool) => {
-                let cache = &self.store.path(&format!("cache-{}", id_of(&self.choice)));
+                let cache = &self.cache();
                 let is_copy = folder != self.choice.folder;
-                let mut runs = (tool.job.runs)(&Run { folder, cache, is_copy });
+                let mut runs = (tool.job.runs)(&Run { folder, cache, is_copy })?;
                 let named = files.iter().filter(|_| tool.job.takes_files).map(Into::into);
                 runs.iter_mut().for_each(|args| args.extend(named.clone()));
                 runs

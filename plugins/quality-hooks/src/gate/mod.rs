@@ -149,6 +149,10 @@ impl<'a> Gate<'a> {
         self.store().update(|board| {
             board.turn += 1;
             let mail = board.sessions.entry(self.session()).or_default();
+            // The turn may have been cut short after the agent was sent back.
+            if mail.was_sent_back {
+                mail.open.iter_mut().for_each(|it| it.is_settled |= it.is_told);
+            }
             (mail.was_sent_back, mail.seen) = (false, None);
             // A call that was refused leaves its copy behind.
             if board.pending.is_empty() {
@@ -245,19 +249,24 @@ impl<'a> Gate<'a> {
         self.mail(|mail| {
             outcome.problems.append(&mut mail.problems);
             let mut errors: Vec<_> = mail.open.iter_mut().filter(|it| is_unsettled(it)).collect();
-            errors.iter_mut().for_each(|it| it.is_settled = true);
             if errors.is_empty() {
                 return;
             }
-            if !settings.gate.block_stop || stop.sent_back || mem::replace(&mut mail.was_sent_back, true) {
-                let list = note::list(errors.iter().map(|it| &it.finding).collect(), self.context);
+            let is_last = !settings.gate.block_stop || stop.sent_back || mem::replace(&mut mail.was_sent_back, true);
+            // An agent that is sent back stops again, and the user then hears what is left.
+            let stops_again = !is_last && event.host.can_refuse_stop();
+            errors.iter_mut().for_each(|it| it.is_settled = !stops_again);
+            let list = match is_last {
+                true => note::list(errors.iter().map(|it| &it.finding).collect(), self.context),
+                false => note::tell(errors, self.context),
+            };
+            let action = if stops_again { Action::Blocked } else { Action::Warned };
+            let record = Record::new(format!("quality_gate_{}", action.name()), action, Severity::Warn, &list);
+            outcome.records.push(record.about(event));
+            if is_last {
                 outcome.reply.for_user.push(format!("openclaw-hooks: the agent left new errors:\n{list}"));
                 return;
             }
-            let list = note::tell(errors, self.context);
-            let action = if event.host.can_refuse_stop() { Action::Blocked } else { Action::Warned };
-            let record = Record::new(format!("quality_gate_{}", action.name()), action, Severity::Warn, &list);
-            outcome.records.push(record.about(event));
             outcome.reply.decision = Decision::Block(format!(
                 "Your changes introduced these errors. Fix them before you finish, or say why they should stay:\n{list}"
             ));

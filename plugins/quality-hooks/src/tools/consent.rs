@@ -68,12 +68,26 @@ impl<Job> Choice<'_, Job> {
         ))))
     }
 
-    pub(super) fn requests(&self, site: &Site, places: &Places) -> Vec<Request> {
-        let Some(program) = &self.program else { return Vec::new() };
-        let mut code = match self.source {
+    /// Whether a copy of the checkout has no code but that which was cleared. Undoing an edit may
+    /// bring back a build script that nobody has trusted.
+    pub fn is_cleared_in_copy(&self, site: &Site, copy: &Path) -> bool {
+        let Ok(inside) = site.file.strip_prefix(&site.root) else { return false };
+        let digests = |site: &Site| -> BTreeSet<_> {
+            self.code(site).into_iter().map(|it| it.digest).collect()
+        };
+        digests(&Site { file: copy.join(inside), root: copy.to_owned() }).is_subset(&digests(site))
+    }
+
+    fn code(&self, site: &Site) -> Vec<Code> {
+        match self.source {
             Source::Known(tool) => (tool.code)(site),
             Source::Custom(custom) => custom.code(site),
-        };
+        }
+    }
+
+    pub(super) fn requests(&self, site: &Site, places: &Places) -> Vec<Request> {
+        let Some(program) = &self.program else { return Vec::new() };
+        let mut code = self.code(site);
         code.extend(program_code(program, site, places));
         code.sort_by(|a, b| a.path.cmp(&b.path));
         let wants = |how| format!("{how} {}", self.name());

@@ -1,7 +1,9 @@
 //! Which formatters and checkers a project uses for a file, and whether they may run.
 
+mod cargo;
 mod consent;
 mod custom;
+mod imports;
 mod node;
 mod output;
 mod rust;

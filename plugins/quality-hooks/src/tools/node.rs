@@ -1,6 +1,7 @@
 //! What biome, prettier, tsc and eslint read in a project.
 
 use std::ffi::OsString;
+use std::io;
 use std::path::{Path, PathBuf};
 
 use hookify_engine::files;
@@ -8,12 +9,12 @@ use hookify_engine::places::absolute;
 use serde_json::{Value, json};
 
 use super::consent::Code;
+use super::imports::{SCRIPT_EXTENSIONS, named_in};
 use super::site::{Site, data, extension, is_opaque, present, text};
 use super::table::{Run, with_file};
 use super::words;
 
 const PACKAGE_FILES: [&str; 2] = ["package.json", "package.yaml"];
-const SCRIPT_EXTENSIONS: [&str; 6] = ["js", "mjs", "cjs", "ts", "mts", "cts"];
 const DATA_EXTENSIONS: [&str; 6] = ["", "json", "json5", "yaml", "yml", "toml"];
 /// A config that imports more than this is followed no further.
 const MOST_IMPORTS: usize = 500;
@@ -143,7 +144,7 @@ pub fn eslint_code(site: &Site) -> Vec<Code> {
     with_imports(ESLINT.files_above(site))
 }
 
-/// These configs, and the files that they name by a relative path, and so on.
+/// These configs, and the project's scripts that they name, and so on.
 fn with_imports(mut paths: Vec<PathBuf>) -> Vec<Code> {
     let mut code = Vec::new();
     while let Some(path) = paths.get(code.len()).filter(|_| code.len() < MOST_IMPORTS).cloned() {
@@ -153,12 +154,7 @@ fn with_imports(mut paths: Vec<PathBuf>) -> Vec<Code> {
         } else {
             (text(&path), Code::file(&path))
         };
-        let folder = path.parent().unwrap_or(&path);
-        let quoted = content.split(['"', '\'', '`', '\n']);
-        let bare = content.split(|c: char| c.is_whitespace() || "[],".contains(c));
-        let relative =
-            quoted.chain(bare).filter(|it| it.starts_with("./") || it.starts_with("../"));
-        for module in relative.flat_map(|name| modules(&absolute(folder, name))) {
+        for module in named_in(&path, &content) {
             if !paths.contains(&module) {
                 paths.push(module);
             }
@@ -173,16 +169,6 @@ pub fn package_code(path: &Path) -> Code {
     let package = data(path);
     let parts = json!([package[PRETTIER.key], package[ESLINT.key], package["scripts"]]);
     if is_opaque(path) { Code::file(path) } else { Code::with_content(path, parts.to_string()) }
-}
-
-/// The scripts that an import of this path may load.
-fn modules(path: &Path) -> Vec<PathBuf> {
-    let is_script = SCRIPT_EXTENSIONS.contains(&extension(path));
-    let spellings = SCRIPT_EXTENSIONS.iter().flat_map(|kind| match is_script {
-        true => vec![path.with_extension(kind)],
-        false => vec![path.with_added_extension(kind), path.join("index").with_extension(kind)],
-    });
-    spellings.filter(|it| it.is_file()).collect()
 }
 
 pub fn tsc_home(site: &Site) -> Option<PathBuf> {
@@ -211,10 +197,11 @@ fn tsc_configs(folder: &Path) -> Vec<PathBuf> {
     if referred.is_empty() { vec![own] } else { referred }
 }
 
-pub fn tsc_runs(Run { folder, cache, .. }: &Run) -> Vec<Vec<OsString>> {
+/// A config can name three places to write to: for output, for build info and for a trace.
+pub fn tsc_runs(Run { folder, cache, .. }: &Run) -> io::Result<Vec<Vec<OsString>>> {
     let run = |config: PathBuf| {
-        let mut args =
-            words(&["--noEmit", "--pretty", "false", "--incremental", "--tsBuildInfoFile"]);
+        let mut args = words(&["--noEmit", "--generateTrace", "null", "--pretty", "false"]);
+        args.extend(words(&["--incremental", "--tsBuildInfoFile"]));
         let build_info = cache.join(files::name_for(config.as_os_str().as_encoded_bytes()));
         args.extend([
             build_info.with_extension("tsbuildinfo").into(),
@@ -223,5 +210,5 @@ pub fn tsc_runs(Run { folder, cache, .. }: &Run) -> Vec<Vec<OsString>> {
         ]);
         args
     };
-    tsc_configs(folder).into_iter().map(run).collect()
+    Ok(tsc_configs(folder).into_iter().map(run).collect())
 }

@@ -1,23 +1,25 @@
 //! What rustfmt and cargo read in a project.
 
-use std::collections::BTreeSet;
 use std::ffi::OsString;
+use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
-use globset::{Glob, GlobBuilder};
+use globset::Glob;
+use hookify_engine::files;
 use hookify_engine::places::absolute;
-use serde_json::{Value, json};
-use walkdir::WalkDir;
+use serde_json::Value;
 
 use super::consent::Code;
-use super::site::{Site, data, extension, is_opaque, present, real, text};
+use super::site::{Site, data, is_opaque, present, real, text};
 use super::table::Run;
 use super::words;
 
-const MANIFEST: &str = "Cargo.toml";
+pub const MANIFEST: &str = "Cargo.toml";
+const LOCK_FILE: &str = "Cargo.lock";
 const RUSTFMT_CONFIGS: [&str; 2] = ["rustfmt.toml", ".rustfmt.toml"];
 
-fn manifest(package: &Path) -> Value {
+pub fn manifest(package: &Path) -> Value {
     data(&package.join(MANIFEST))
 }
 
@@ -85,160 +87,72 @@ fn edition(site: &Site) -> Option<String> {
 }
 
 /// A target folder of its own keeps the agent's builds from waiting for cargo's lock.
-pub fn cargo_runs(run: &Run) -> Vec<Vec<OsString>> {
+pub fn cargo_runs(run: &Run) -> io::Result<Vec<Vec<OsString>>> {
+    let view = view(run)?;
+    super::cargo::compare(run.folder, &view)?;
     let mut args = words(&["check", "--workspace", "--all-targets", "--keep-going", "--offline"]);
     args.extend(words(&["--quiet", "--message-format=json", "--target-dir"]));
-    args.push(run.cache.into());
+    args.extend([run.cache.into(), "--manifest-path".into(), view.join(MANIFEST).into()]);
     // Cargo would take the copy's results for the original's. With a wrapper it files the
     // workspace's crates apart, and still shares the dependencies.
     if run.is_copy {
         args.extend(words(&["--config", "build.rustc-workspace-wrapper='env'"]));
     }
-    vec![args]
+    Ok(vec![args])
+}
+
+/// Cargo writes its lock file beside the manifest, so it is shown the workspace as a folder of
+/// links with a lock file of its own. The folders above are there too, for `path = "../other"`.
+/// Links are kept between runs, since a new one would make build scripts run again.
+fn view(Run { folder, cache, .. }: &Run) -> io::Result<PathBuf> {
+    let mut view = cache.join("view");
+    let mut shown = PathBuf::from("/");
+    for own in folder.iter().skip(1).chain([LOCK_FILE.as_ref()]) {
+        files::create_private_dir(&view)?;
+        for link in view.read_dir()?.flatten().map(|it| it.path()) {
+            if link.is_symlink() && (link.ends_with(own) || !link.exists()) {
+                fs::remove_file(link)?;
+            }
+        }
+        for entry in shown.read_dir().into_iter().flatten().flatten() {
+            let link = view.join(entry.file_name());
+            if entry.file_name() != own && link.symlink_metadata().is_err() {
+                symlink(entry.path(), link)?;
+            }
+        }
+        view.push(own);
+        shown.push(own);
+    }
+    // Where names ignore case, it may be a link to `cargo.lock`.
+    if view.is_symlink() {
+        fs::remove_file(&view)?;
+    }
+    let locked = text(&shown);
+    if !locked.is_empty() && locked != text(&view) {
+        files::replace(&view, locked.as_bytes())?;
+    }
+    view.pop();
+    Ok(view)
 }
 
 /// rustup runs a toolchain that a project names by its path.
 pub fn toolchain_code(site: &Site) -> Vec<Code> {
+    toolchains(&site.file, |name| !name.contains('/'))
+}
+
+/// The toolchain files above a path, less those that name a harmless channel.
+pub fn toolchains(path: &Path, is_harmless: fn(&str) -> bool) -> Vec<Code> {
     let names = ["rust-toolchain.toml", "rust-toolchain"];
-    let found = site.file.ancestors().flat_map(|folder| present(folder, &names));
-    let names_a_path = |path: &PathBuf| {
+    let found = path.ancestors().flat_map(|folder| present(folder, &names));
+    let is_plain = |path: &PathBuf| {
         let text = text(path);
         if text.is_empty() {
-            return is_opaque(path);
+            return !is_opaque(path);
         }
         let toolchain = toml::from_str::<Value>(&text).map(|it| it["toolchain"].clone());
-        toolchain.map_or(text.contains('/'), |it| {
-            it.get("path").is_some() || it["channel"].to_string().contains('/')
+        toolchain.map_or(is_harmless(text.trim()), |it| {
+            it.get("path").is_none() && it["channel"].as_str().is_none_or(is_harmless)
         })
     };
-    found.filter(names_a_path).map(|path| Code::file(&path)).collect()
-}
-
-/// Build scripts and macros, and what they are built from. A package with no dependencies and
-/// no build script has none.
-pub fn cargo_code(site: &Site) -> Vec<Code> {
-    let Some(top) = workspace(site) else { return Vec::new() };
-    let mut code = toolchain_code(site);
-    // One can name a compiler wrapper or a linker. The user's own is not the project's.
-    let configs =
-        site.folders().flat_map(|it| present(it, &[".cargo/config.toml", ".cargo/config"]));
-    let home = std::env::home_dir().map(|home| real(&home).join(".cargo"));
-    let is_harmless = |config: &PathBuf| {
-        let sections = data(config);
-        config.parent() == home.as_deref()
-            || sections.as_object().is_some_and(|it| it.keys().all(|key| key == "alias"))
-    };
-    for config in configs.filter(|it| !is_harmless(it)) {
-        let base = config.ancestors().nth(2).unwrap_or(&config);
-        let content = text(&config);
-        let named = content.split(['"', '\'', ' ', '=']).filter(|word| word.contains('/'));
-        let named = named.map(|word| absolute(base, word)).filter(|it| it.starts_with(&site.root));
-        code.extend(named.filter(|it| it.is_file()).map(|path| Code::file(&path)));
-        code.push(Code::file(&config));
-    }
-
-    let shared = manifest(&top)["workspace"].clone();
-    let mut unseen: Vec<_> = members(&top, &shared).map(|package| (package, false)).collect();
-    let mut seen = BTreeSet::new();
-    let mut foreign = BTreeSet::new();
-    while let Some((package, is_executed)) = unseen.pop() {
-        if !seen.insert((package.clone(), is_executed)) {
-            continue;
-        }
-        let manifest = manifest(&package);
-        let lib = &manifest["lib"];
-        let is_macro = ["proc-macro", "proc_macro"].iter().any(|key| lib[key] == true)
-            || ["crate-type", "crate_type"]
-                .iter()
-                .any(|key| texts(&lib[key]).any(|it| it == "proc-macro"));
-        let is_executed = is_executed || is_macro;
-        if is_executed {
-            let main = lib["path"].as_str().unwrap_or("src/lib.rs");
-            code.extend(with_modules(&absolute(&package, main)));
-        }
-        let build = &manifest["package"]["build"];
-        if *build != false {
-            code.extend(with_modules(&absolute(&package, build.as_str().unwrap_or("build.rs"))));
-        }
-        if is_opaque(&package.join(MANIFEST)) {
-            foreign.insert(text(&package.join(MANIFEST)));
-        }
-        for (name, dependency, is_for_build) in dependencies(&manifest) {
-            let (base, dependency) = match dependency["workspace"] == true {
-                true => (&top, &shared["dependencies"][name]),
-                false => (&package, dependency),
-            };
-            match dependency["path"].as_str() {
-                Some(path) => {
-                    unseen.push((real(&absolute(base, path)), is_executed || is_for_build))
-                }
-                // Cargo runs offline, so a new version or name brings no code that was not here.
-                None => drop(
-                    foreign.insert(json!([dependency["git"], dependency["registry"]]).to_string()),
-                ),
-            }
-        }
-    }
-    if !foreign.is_empty() {
-        let sources = Code::with_content(&top.join(MANIFEST), json!(foreign).to_string());
-        code.push(Code {
-            how: "has dependencies whose build scripts and macros are run by",
-            ..sources
-        });
-    }
-    code
-}
-
-fn members(top: &Path, workspace: &Value) -> impl Iterator<Item = PathBuf> {
-    let matching = move |pattern: &str| {
-        let pattern = absolute(top, pattern);
-        let is_plain = |path: &&Path| !path.to_string_lossy().contains(['*', '?', '[']);
-        let start =
-            pattern.ancestors().find(is_plain).filter(|_| !pattern.is_dir()).unwrap_or(&pattern);
-        let rest = pattern.strip_prefix(start).unwrap_or(&pattern).to_string_lossy().into_owned();
-        let depth = if rest.contains("**") { 16 } else { Path::new(&rest).components().count() };
-        let glob = GlobBuilder::new(&rest).build().map(|glob| glob.compile_matcher());
-        let found = WalkDir::new(start).max_depth(depth).follow_links(true).into_iter().flatten();
-        let is_member = |path: &PathBuf| {
-            path.strip_prefix(start)
-                .is_ok_and(|it| glob.as_ref().is_ok_and(|glob| glob.is_match(it)))
-        };
-        found
-            .map(|entry| entry.into_path())
-            .filter(is_member)
-            .map(|it| real(&it))
-            .collect::<Vec<_>>()
-    };
-    texts(&workspace["members"]).flat_map(matching).chain([top.to_owned()])
-}
-
-/// Each dependency with its name, and whether it may be built into a build script.
-fn dependencies(manifest: &Value) -> Vec<(&str, &Value, bool)> {
-    fn entries(table: &Value) -> impl Iterator<Item = (&String, &Value)> {
-        table.as_object().into_iter().flatten()
-    }
-    let sections =
-        entries(&manifest["target"]).map(|(_, it)| it).chain([manifest]).flat_map(entries);
-    let lists = sections.filter(|(key, _)| key.ends_with("dependencies") || *key == "replace");
-    let lists = lists.map(|(key, list)| (list, key.starts_with("build") || key == "replace"));
-    let patches = entries(&manifest["patch"]).map(|(_, list)| (list, true));
-    let listed =
-        |(list, is_for_build)| entries(list).map(move |(name, it)| (&**name, it, is_for_build));
-    lists.chain(patches).flat_map(listed).collect()
-}
-
-/// A crate's main file, with the modules that it may have.
-fn with_modules(main: &Path) -> Option<Code> {
-    let folder = main.parent().filter(|_| main.is_file())?;
-    let source = text(main);
-    let declared =
-        source.split("mod ").skip(1).filter_map(|rest| Some(rest.split_once(';')?.0.trim()));
-    let declared =
-        declared.flat_map(|name| [folder.join(name), folder.join(name).with_extension("rs")]);
-    let quoted = source.split('"').filter(|it| it.ends_with(".rs")).map(|it| folder.join(it));
-    // A build script names the sources that it watches or generates, too.
-    let included = quoted.filter(|_| source.contains("include!") || source.contains("#[path"));
-    let starts = declared.filter(|it| it != folder).chain(included).chain([main.to_owned()]);
-    let found = starts.flat_map(|start| WalkDir::new(start).into_iter().flatten());
-    Some(Code::files(main, found.map(|it| it.into_path()).filter(|it| extension(it) == "rs")))
+    found.filter(|path| !is_plain(path)).map(|path| Code::file(&path)).collect()
 }

@@ -55,13 +55,19 @@ pub fn survey(project: &Path, settings: &Settings, places: &Places) -> Survey {
     let site = |folder: &Path, name| Site { file: folder.join(name), root: root.to_owned() };
     let mut survey = Survey::default();
     let (formats, checks) = (settings.formatter.enabled, settings.gate.enabled);
+    let mut workspaces = BTreeSet::new();
     for folder in marked_folders(project) {
         for site in SAMPLES.map(|name| site(&folder, name)) {
             for choice in formatter(&site, &settings.formatter).iter().filter(|_| formats) {
                 survey.add("formatter", choice, &site, project, places);
             }
             for choice in checkers(&site, &settings.gate).iter().filter(|_| checks) {
-                survey.add("checker", choice, &site, project, places);
+                // Cargo is asked about a whole workspace at once.
+                if choice.name() != "cargo"
+                    || workspaces.insert((choice.folder.clone(), choice.program.clone()))
+                {
+                    survey.add("checker", choice, &site, project, places);
+                }
             }
         }
         let site = site(&folder, "a");

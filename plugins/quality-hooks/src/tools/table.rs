@@ -1,12 +1,13 @@
 //! The formatters and checkers that are known, and how each is found, run and read.
 
 use std::ffi::OsString;
+use std::io;
 use std::path::{Path, PathBuf};
 
 use super::consent::Code;
 use super::output::{self, Diagnostic};
 use super::site::{Site, data, extension, present};
-use super::{node, rust, words};
+use super::{cargo, node, rust, words};
 
 pub struct Tool<Job> {
     pub name: &'static str,
@@ -31,7 +32,7 @@ pub struct Checker {
     /// It is given the changed files. Otherwise it checks its whole folder.
     pub takes_files: bool,
     /// The arguments of each command.
-    pub runs: fn(&Run) -> Vec<Vec<OsString>>,
+    pub runs: fn(&Run) -> io::Result<Vec<Vec<OsString>>>,
     /// Reads stdout and stderr.
     pub read: fn(&str, &str) -> Vec<Diagnostic>,
 }
@@ -78,7 +79,9 @@ pub const FORMATTERS: &[Tool<Formatter>] = &[
         home: |site| ruff_home(site).filter(|folder| !prefers_another_formatter(folder)),
         code: none,
         job: Formatter {
-            args: |site, _| with_file(&["format", "--force-exclude", "--stdin-filename"], site),
+            args: |site, _| {
+                with_file(&["format", "--no-cache", "--force-exclude", "--stdin-filename"], site)
+            },
             is_faithful: always,
         },
     },
@@ -117,7 +120,7 @@ pub const CHECKERS: &[Tool<Checker>] = &[
         code: node::eslint_code,
         job: Checker {
             takes_files: true,
-            runs: |_| vec![words(&["--format", "json"])],
+            runs: |_| Ok(vec![words(&["--format", "json"])]),
             read: output::eslint,
         },
     },
@@ -130,7 +133,7 @@ pub const CHECKERS: &[Tool<Checker>] = &[
         job: Checker {
             takes_files: true,
             // Its JSON is marked experimental, and differs between versions.
-            runs: |_| vec![words(&["lint", "--reporter=github", "--no-errors-on-unmatched"])],
+            runs: |_| Ok(vec![words(&["lint", "--reporter=github", "--no-errors-on-unmatched"])]),
             read: output::github,
         },
     },
@@ -145,10 +148,10 @@ pub const CHECKERS: &[Tool<Checker>] = &[
             runs: |_| {
                 // A project's config may switch fixing on.
                 let read_only = ["check", "--no-fix", "--no-fix-only", "--no-cache"];
-                vec![
+                Ok(vec![
                     [words(&read_only), words(&["--force-exclude", "--output-format=json"])]
                         .concat(),
-                ]
+                ])
             },
             read: output::ruff,
         },
@@ -158,7 +161,7 @@ pub const CHECKERS: &[Tool<Checker>] = &[
         program: "cargo",
         files: &[&["rs", "Cargo.toml"]],
         home: rust::workspace,
-        code: rust::cargo_code,
+        code: cargo::code,
         job: Checker { takes_files: false, runs: rust::cargo_runs, read: output::cargo },
     },
     Tool {
@@ -166,11 +169,11 @@ pub const CHECKERS: &[Tool<Checker>] = &[
         program: "go",
         files: &[&["go", "go.mod"]],
         home: go_home,
-        code: none,
+        code: go_links,
         job: Checker {
             takes_files: false,
             // With -json, compile errors would still come as plain lines.
-            runs: |_| vec![words(&["vet", "./..."])],
+            runs: |_| Ok(vec![words(&["vet", "./..."])]),
             read: output::lines,
         },
     },
@@ -224,4 +227,15 @@ fn go_home(site: &Site) -> Option<PathBuf> {
     let module = site.folder_with(&["go.mod"])?;
     let mut inside = site.file.strip_prefix(&module).ok()?.iter();
     (!inside.any(|part| part == "vendor" || part == "testdata")).then_some(module)
+}
+
+/// The go command may add to these files, and would write through a link.
+fn go_links(site: &Site) -> Vec<Code> {
+    let names = ["go.mod", "go.sum", "go.work", "go.work.sum"];
+    let paths = site.file.ancestors().flat_map(|folder| names.map(|name| folder.join(name)));
+    let link = |path: PathBuf| {
+        let code = Code::with_content(&path, path.read_link().ok()?.as_os_str().as_encoded_bytes());
+        Some(Code { how: "is a link, and may be written by", ..code })
+    };
+    paths.filter_map(link).collect()
 }
