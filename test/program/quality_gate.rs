@@ -181,6 +181,34 @@ fn what_the_agent_types_through_the_shell_is_checked_and_a_copy_is_not() {
 }
 
 #[test]
+fn what_moving_or_deleting_through_the_shell_breaks_is_found() {
+    let needs = r#"[ -e lib/a.txt ] || echo 'empty.txt:1: error missing'
+! grep -rHn --include='*.txt' '^error' -- *"#;
+    for (command, is_broken) in [
+        ("rm lib/a.txt", true),
+        ("rm lib/*.txt", true),
+        ("rm -r lib", true),
+        ("git rm -qrf lib", true),
+        ("mv lib/a.txt b.txt", true),
+        ("mv lib/a.txt lib/a.bak", true),
+        ("git mv lib/a.txt .", true),
+        ("mkdir new && mv lib/* new", true),
+        ("git mv lib src", true),
+        ("mv lib/b.txt c.txt", false),
+        ("false && rm lib/a.txt", false),
+    ] {
+        let scratch = checking_with(needs, json!({}));
+        let agent = Agent::new(&scratch);
+        ["lib/a.txt", "lib/b.txt"].iter().for_each(|it| drop(scratch.write(it, "error old\n")));
+        scratch.git(&["add", "."]);
+        let run = || drop(scratch.program("sh".as_ref()).args(["-c", command]).status());
+        agent.call("Bash", json!({ "command": command }), run);
+        let expected = Vec::from_iter(is_broken.then_some("empty.txt:1: error missing [lint]"));
+        assert_eq!(agent.stop().errors(), expected, "{command}");
+    }
+}
+
+#[test]
 fn nothing_runs_for_an_agent_that_is_sandboxed_or_may_not_run_commands() {
     for (key, value, expected) in
         [("sandboxed", true, 0), ("mayExec", false, 0), ("sandboxed", false, 2)]

@@ -69,7 +69,9 @@ impl Context<'_> {
             Kind::BeforeTool(call) => match &call.work {
                 Work::Change(changes) => gate.before(changes),
                 Work::Shell { command, .. } => {
-                    gate.before(&rewrites(shell::writes(command, self).edited))
+                    let shell::Writes { edited, removed, .. } = shell::writes(command, self);
+                    gate.before(&rewrites(edited))?;
+                    gate.before_removal(command, &removed)
                 }
                 _ => Ok(()),
             },
@@ -124,10 +126,11 @@ impl Context<'_> {
     /// A line that fails may have written all the same. What it wrote is not formatted, since it
     /// may be a copy or a generator's output.
     fn after_command(&self, line: &str, gate: &Gate, outcome: &mut Outcome) -> io::Result<()> {
-        let shell::Writes { all, mut edited } = shell::writes(line, self);
+        let shell::Writes { all, mut edited, .. } = shell::writes(line, self);
         all.iter().try_for_each(|path| tools::note_written(path, self.places))?;
         edited.retain(|path| path.is_file());
-        gate.queue(gate.prepare(&rewrites(edited), outcome))
+        let changes = [gate.removed_by(line), rewrites(edited)].concat();
+        gate.queue(gate.prepare(&changes, outcome))
     }
 
     fn finish(&self, stop: &Stop, gate: &Gate, outcome: &mut Outcome) -> io::Result<()> {

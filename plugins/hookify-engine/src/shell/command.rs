@@ -6,6 +6,7 @@ use std::rc::Rc;
 use super::options::Arguments;
 use super::syntax::Source;
 use super::value::{self, shown};
+use crate::places::absolute;
 
 /// The exported variables.
 pub(crate) type Env = Rc<Vec<(String, String)>>;
@@ -74,13 +75,55 @@ impl Command {
     pub fn written_files(&self) -> impl Iterator<Item = PathBuf> {
         let written = self.effects.iter().filter(|it| it.deed == Deed::Write);
         let known = written.filter(|it| !value::has_marks(&it.path));
-        known.map(|it| crate::places::absolute("/".as_ref(), &it.path))
+        known.map(|it| absolute("/".as_ref(), &it.path))
+    }
+
+    /// What it would now delete or move, with the new place where `mv` or `git mv` names one.
+    pub fn removed_files(&self) -> Vec<(PathBuf, Option<PathBuf>)> {
+        let target = self.arguments.value("--target-directory").or(self.arguments.words().last());
+        let target = target
+            .filter(|_| matches!(&*self.family, "mv" | "git"))
+            .map(|it| value::join(&self.cwd, it))
+            .filter(|it| !value::has_marks(it));
+        let mut removed = Vec::new();
+        let gone = [Deed::Delete, Deed::DeleteTree, Deed::MoveAway];
+        for effect in self.effects.iter().filter(|it| gone.contains(&it.deed)) {
+            let sources = effect.matches();
+            for from in &sources {
+                let to = target.as_ref().filter(|_| effect.deed == Deed::MoveAway).map(|target| {
+                    let to = absolute("/".as_ref(), target);
+                    // An earlier command of the line may make the folder.
+                    let is_folder = to.is_dir()
+                        || from.is_file() && (target.ends_with('/') || to.extension().is_none());
+                    if is_folder { to.join(from.file_name().unwrap_or_default()) } else { to }
+                });
+                removed.push((from.clone(), to));
+            }
+        }
+        removed
     }
 }
 
 impl Effect {
     pub fn path(&self) -> String {
         shown(&self.path).into_owned()
+    }
+
+    /// The path if it is known for certain, or what a `*` in its last part matches.
+    fn matches(&self) -> Vec<PathBuf> {
+        let path = absolute("/".as_ref(), &self.path);
+        if !value::has_marks(&self.path) {
+            return vec![path];
+        }
+        let Some((start, end)) = value::file_name(&self.path).split_once(value::STAR) else {
+            return Vec::new();
+        };
+        let is_match = |name: &str| name.strip_prefix(start).is_some_and(|it| it.ends_with(end));
+        let entries = path.with_file_name("").read_dir().into_iter().flatten().flatten();
+        entries
+            .filter(|it| is_match(&it.file_name().to_string_lossy()))
+            .map(|it| it.path())
+            .collect()
     }
 }
 

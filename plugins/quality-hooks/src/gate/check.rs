@@ -88,7 +88,8 @@ impl Check<'_> {
             // A command that fails without naming a place has most likely not liked the copy.
             let ran_alike = |it: &Vec<_>| it.is_empty() || has_places(it) || !has_places(&now);
             let earlier = self.findings_before(&originals, program).ok().filter(ran_alike);
-            let earlier = earlier.unwrap_or_else(|| guess_old(&unexplained, &originals()));
+            let earlier =
+                earlier.unwrap_or_else(|| guess_old(&unexplained, &originals(), &self.edits));
             let more: Vec<_> =
                 finding::beyond(&earlier, &known).into_iter().map(|it| it.mark.clone()).collect();
             baseline.old.extend(more);
@@ -238,14 +239,16 @@ impl Baseline {
 }
 
 /// When the earlier state cannot be checked, only a finding on a new line counts as new.
-fn guess_old(findings: &[&Finding], originals: &Originals) -> Vec<Finding> {
+fn guess_old(findings: &[&Finding], originals: &Originals, edits: &[&Edit]) -> Vec<Finding> {
     let sums = |text: &Option<Vec<u8>>| -> HashSet<_> {
         text.iter().flat_map(|it| finding::sums_of(it)).collect()
     };
     let old_lines: HashMap<_, _> =
         originals.iter().map(|(file, text)| (file, sums(text))).collect();
     let is_old = |it: &&Finding| {
-        old_lines.get(&it.mark.file).is_none_or(|lines| lines.contains(&it.mark.source))
+        let moved = edits.iter().find(|edit| edit.file == it.mark.file);
+        let file = moved.and_then(|edit| edit.moved_from.as_ref()).unwrap_or(&it.mark.file);
+        old_lines.get(file).is_none_or(|lines| lines.contains(&it.mark.source))
     };
     findings.iter().copied().filter(is_old).cloned().collect()
 }

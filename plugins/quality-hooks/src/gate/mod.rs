@@ -4,6 +4,7 @@ mod board;
 mod check;
 mod finding;
 mod note;
+mod removal;
 mod shadow;
 mod worker;
 
