@@ -379,3 +379,14 @@ fn a_hookify_rule_sees_the_tools_that_it_names() {
         assert_eq!(scratch.judge("rust"), "none", "{front_matter}");
     }
 }
+
+#[test]
+fn an_allowed_command_stays_allowed_in_a_wrapper() {
+    let scratch = with_rules(&[
+        "event: bash\naction: block\npattern: ship",
+        "event: bash\naction: allow\npriority: 900\nruns: ship --dry-run",
+    ]);
+    assert_eq!(scratch.judge("cd a && timeout 5 ship --dry-run"), "none");
+    assert_eq!(scratch.judge("timeout 5 ship --dry-run; timeout 5 ship"), "block");
+    assert_eq!(scratch.judge("timeout 5 ship --dry-run $(ship)"), "block");
+}

@@ -26,6 +26,8 @@ pub struct Command {
     pub background: bool,
     /// It only prints its usage or version.
     pub(crate) is_help: bool,
+    /// It starts the commands that follow it.
+    pub(crate) is_wrapper: bool,
     pub effects: Vec<Effect>,
     /// What it sends to a database: each statement as words, with no comments or strings.
     pub statements: Vec<Vec<String>>,

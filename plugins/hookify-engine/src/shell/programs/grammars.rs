@@ -19,10 +19,12 @@ fn complete(family: &str) -> Option<&'static str> {
         "rm" => "-r,-R,--recursive -f,--force -d,--dir -v,--verbose",
         "rmdir" | "unlink" | "cat" | "tac" | "nl" | "bat" | "more" | "less" | "strings" => "",
         "cp" | "mv" | "ln" => {
-            "-t,--target-directory= -S,--suffix= -T,--no-target-directory -r,-R,--recursive -f,--force -s,--symbolic"
+            "-t,--target-directory= -S,--suffix= -T,--no-target-directory -r,-R,--recursive \
+             -f,--force -s,--symbolic"
         }
         "install" => {
-            "-t,--target-directory= -m,--mode= -o,--owner= -g,--group= -S,--suffix= -d,--directory -T,--no-target-directory"
+            "-t,--target-directory= -m,--mode= -o,--owner= -g,--group= -S,--suffix= \
+             -d,--directory -T,--no-target-directory"
         }
         "chown" | "chgrp" | "chmod" => "-R,--recursive --reference= --from=",
         "setfacl" => "-R,--recursive -m,--modify= -x,--remove= -M= -X= --set=",
@@ -39,10 +41,12 @@ fn complete(family: &str) -> Option<&'static str> {
         "sed" => "-i,--in-place? -e,--expression= -f,--file= -l=",
         "awk" => "-F= -v= -f,--file= -i,--include=",
         "grep" => {
-            "-e,--regexp= -f,--file= -A= -B= -C= -m= -d= --include= --exclude= --exclude-dir= -v,--invert-match -l,--files-with-matches -L,--files-without-match -r,-R,--recursive"
+            "-e,--regexp= -f,--file= -A= -B= -C= -m= -d= --include= --exclude= --exclude-dir= \
+             -v,--invert-match -l,--files-with-matches -L,--files-without-match -r,-R,--recursive"
         }
         "rg" => {
-            "-e,--regexp= -f,--file= -A= -B= -C= -m= -M= -g,--glob= -t,--type= -T= -r,--replace= -v,--invert-match -l,--files-with-matches --files"
+            "-e,--regexp= -f,--file= -A= -B= -C= -m= -M= -g,--glob= -t,--type= -T= -r,--replace= \
+             -v,--invert-match -l,--files-with-matches --files"
         }
         "sort" => "-o,--output= -k= -t= -T= -S=",
         "ls" => "-d,--directory -I,--ignore=",
@@ -52,10 +56,15 @@ fn complete(family: &str) -> Option<&'static str> {
         }
         "scp" => "-i= -P= -o= -F= -J= -l= -c= -S=",
         "rsync" => {
-            "-n,--dry-run -e,--rsh= -f,--filter= --exclude= --include= --exclude-from= --include-from= --files-from= --link-dest= --chmod= --chown= --log-file= --rsync-path= --backup-dir= --port= --bwlimit= --timeout= -T= --del,--delete-before,--delete-during,--delete-delay,--delete-after,--delete-excluded,--delete"
+            "-n,--dry-run -e,--rsh= -f,--filter= --exclude= --include= --exclude-from= \
+             --include-from= --files-from= --link-dest= --chmod= --chown= --log-file= \
+             --rsync-path= --backup-dir= --port= --bwlimit= --timeout= -T= \
+             --del,--delete-before,--delete-during,--delete-delay,--delete-after,--delete-excluded,--delete"
         }
         "curl" => {
-            "-o,--output= --output-dir= -O,--remote-name -T,--upload-file= -d,--data-binary,--data-urlencode,--json,--data= --data-raw= -F,--form= -H,--header= -X,--request= -u,--user= -A= -b= -c= -e= -m= -w= -x= -K= -E= -r= -C= -D="
+            "-o,--output= --output-dir= -O,--remote-name -T,--upload-file= \
+             -d,--data-binary,--data-urlencode,--json,--data= --data-raw= -F,--form= -H,--header= \
+             -X,--request= -u,--user= -A= -b= -c= -e= -m= -w= -x= -K= -E= -r= -C= -D="
         }
         "wget" => {
             "-O,--output-document= -o= -P,--directory-prefix,--output-dir= -T= -t= -U= -i= -e="
@@ -64,14 +73,17 @@ fn complete(family: &str) -> Option<&'static str> {
             "-a,--all -o,--offset= -n,--no-act -t,--types= -O,--output= -V,--version -h,--help"
         }
         "psql" | "pgcli" => {
-            "-c,--command= -f,--file= -d,--dbname= -h,--host= -p,--port= -U,--username= -v,--set,--variable= -o,--output= -F= -R= -P= -L= -T="
+            "-c,--command= -f,--file= -d,--dbname= -h,--host= -p,--port= -U,--username= \
+             -v,--set,--variable= -o,--output= -F= -R= -P= -L= -T="
         }
         "mysql" | "mycli" => {
-            "-e,--execute= --init-command= -u,--user= -h,--host= -P,--port= -D,--database= -S,--socket= -p,--password?"
+            "-e,--execute= --init-command= -u,--user= -h,--host= -P,--port= -D,--database= \
+             -S,--socket= -p,--password?"
         }
         "mysqladmin" => "-u,--user= -h,--host= -P,--port= -S,--socket= -p,--password?",
         "redis-cli" => {
-            "-h= -p= -a= -u= -n= -s= -r= -i= -t= -d= -D= -X= --user= --pass= --cacert= --cert= --key= --sni= --pattern= --count= --eval= --rdb= --cluster="
+            "-h= -p= -a= -u= -n= -s= -r= -i= -t= -d= -D= -X= --user= --pass= --cacert= --cert= \
+             --key= --sni= --pattern= --count= --eval= --rdb= --cluster="
         }
         "pg_restore" => {
             "-c,--clean -d,--dbname= -f,--file= -h= -p= -U= -j= -n= -t= -F= -L= -l,--list"
@@ -83,19 +95,22 @@ fn complete(family: &str) -> Option<&'static str> {
 fn partial(family: &str) -> Option<&'static str> {
     Some(match family {
         "kubectl" | "oc" => {
-            "-n,--namespace= --context= --kubeconfig= -l,--selector= -f,--filename= -o,--output= -c,--container= -k,--kustomize= -A,--all-namespaces --all --force --dry-run? -h,--help"
+            "-n,--namespace= --context= --kubeconfig= -l,--selector= -f,--filename= -o,--output= \
+             -c,--container= -k,--kustomize= -A,--all-namespaces --all --force --dry-run? -h,--help"
         }
         "helm" => "-n,--namespace= --kube-context= -f,--values= --dry-run? -h,--help",
         "docker" | "podman" | "nerdctl" | "docker-compose" | "podman-compose" => {
             "-H,--host= --context= -a,--all --help"
         }
         "aws" => {
-            "--profile= --region= --query= --output= --endpoint-url= --recursive --force --generate-cli-skeleton,--dryrun,--dry-run --delete"
+            "--profile= --region= --query= --output= --endpoint-url= --recursive --force \
+             --generate-cli-skeleton,--dryrun,--dry-run --delete"
         }
         "gcloud" => "--project= --format= --filter= -q,--quiet -r,-R,--recursive -h,--help",
         "gsutil" => "-m -q -r,-R,--recursive -n,--dry-run -o= -h=",
         "az" => {
-            "-n,--name= -g,--resource-group= --query= -o,--output= -y,--yes --dryrun,--dry-run -h,--help"
+            "-n,--name= -g,--resource-group= --query= -o,--output= -y,--yes --dryrun,--dry-run \
+             -h,--help"
         }
         "rclone" | "s3cmd" => "-n,--dry-run -r,--recursive -h,--help",
         "mongo" | "mongosh" => {
@@ -120,7 +135,9 @@ fn one_dash(family: &str) -> Option<&'static str> {
             "-destroy -auto-approve -var= -var-file= -target= -h,-help"
         }
         "sqlite" | "duckdb" | "litecli" => {
-            "-cmd,-c,-s,--command= -init,--file= -separator= -newline= -nullvalue= -vfs= -header -column -csv -json -batch -bail -line -list -box -table -markdown -noheader -readonly -echo"
+            "-cmd,-c,-s,--command= -init,--file= -separator= -newline= -nullvalue= -vfs= -header \
+             -column -csv -json -batch -bail -line -list -box -table -markdown -noheader \
+             -readonly -echo"
         }
         "find" | "go" | "openssl" | "java" => "",
         _ => return None,
@@ -128,19 +145,25 @@ fn one_dash(family: &str) -> Option<&'static str> {
 }
 
 pub const GIT: Grammar = Grammar::getopt(
-    "-C= -c,--config= --config-env= --git-dir= --work-tree= --namespace= --exec-path? --attr-source= -h,--help",
+    "-C= -c,--config= --config-env= --git-dir= --work-tree= --namespace= --exec-path? \
+     --attr-source= -h,--help",
 );
 
 pub fn of_git(subcommand: &str) -> Grammar {
     Grammar::getopt(match subcommand {
         "commit" => {
-            "-n,--no-verify --verify -m,--message= -F,--file= -C,--reuse-message= -c,--reedit-message= -t,--template= --author= --date= --fixup= --squash= --cleanup= --trailer= -u,--untracked-files? -S,--gpg-sign? -a,--all --amend --dry-run -h,--help"
+            "-n,--no-verify --verify -m,--message= -F,--file= -C,--reuse-message= \
+             -c,--reedit-message= -t,--template= --author= --date= --fixup= --squash= --cleanup= \
+             --trailer= -u,--untracked-files? -S,--gpg-sign? -a,--all --amend --dry-run -h,--help"
         }
         "push" => {
-            "-f,--force --force-with-lease? --force-if-includes --follow-tags -n,--dry-run -d,--delete --mirror --prune --no-verify --verify -u,--set-upstream -o,--push-option= --repo= --receive-pack,--exec= -h,--help"
+            "-f,--force --force-with-lease? --force-if-includes --follow-tags -n,--dry-run \
+             -d,--delete --mirror --prune --no-verify --verify -u,--set-upstream \
+             -o,--push-option= --repo= --receive-pack,--exec= -h,--help"
         }
         "merge" | "pull" => {
-            "--no-verify --no-verify-signatures --verify -m,--message= -F,--file= -s,--strategy= -X,--strategy-option= -S? -h,--help"
+            "--no-verify --no-verify-signatures --verify -m,--message= -F,--file= -s,--strategy= \
+             -X,--strategy-option= -S? -h,--help"
         }
         "rebase" => {
             "--no-verify --verify -x,--exec= --onto= -s,--strategy= -X= -i,--interactive -h,--help"
@@ -148,17 +171,21 @@ pub fn of_git(subcommand: &str) -> Grammar {
         "am" => "-n,--no-verify --verify -h,--help",
         "reset" => "--hard --soft --mixed --merge --keep -q,--quiet -p,--patch -h,--help",
         "checkout" => {
-            "-f,--force -b= -B= --orphan= -t,--track? -p,--patch -2,--ours -3,--theirs -m,--merge --detach --conflict= --pathspec-from-file= -h,--help"
+            "-f,--force -b= -B= --orphan= -t,--track? -p,--patch -2,--ours -3,--theirs -m,--merge \
+             --detach --conflict= --pathspec-from-file= -h,--help"
         }
         "switch" => {
-            "-f,--force,--discard-changes -c,--create= -C,--force-create= --orphan= --detach -h,--help"
+            "-f,--force,--discard-changes -c,--create= -C,--force-create= --orphan= --detach \
+             -h,--help"
         }
         "restore" => {
-            "-S,--staged -W,--worktree -s,--source= -p,--patch -2,--ours -3,--theirs --pathspec-from-file= -h,--help"
+            "-S,--staged -W,--worktree -s,--source= -p,--patch -2,--ours -3,--theirs \
+             --pathspec-from-file= -h,--help"
         }
         "clean" => "-f,--force -n,--dry-run -e,--exclude= -i,--interactive -h,--help",
         "branch" => {
-            "-d,--delete -f,--force -m,--move -r,--remotes -u,--set-upstream-to= --format= --sort= -h,--help"
+            "-d,--delete -f,--force -m,--move -r,--remotes -u,--set-upstream-to= --format= \
+             --sort= -h,--help"
         }
         "stash" => "-m,--message= -u,--include-untracked -h,--help",
         "tag" | "notes" => "-m,--message= -F,--file= -d,--delete -f,--force -h,--help",
@@ -167,11 +194,13 @@ pub fn of_git(subcommand: &str) -> Grammar {
         "gc" => "--prune? -h,--help",
         "rm" | "mv" => "-f,--force --cached -n,--dry-run -h,--help",
         "config" => {
-            "-f,--file= --type= --default= --get --get-all --get-regexp --unset --unset-all -l,--list -h,--help"
+            "-f,--file= --type= --default= --get --get-all --get-regexp --unset --unset-all \
+             -l,--list -h,--help"
         }
         "update-ref" => "-d,--delete -m= -h,--help",
         "filter-branch" => {
-            "-f,--force --env-filter= --tree-filter= --index-filter= --msg-filter= --commit-filter= --subdirectory-filter= -h,--help"
+            "-f,--force --env-filter= --tree-filter= --index-filter= --msg-filter= \
+             --commit-filter= --subdirectory-filter= -h,--help"
         }
         "log" | "show" | "diff" | "grep" => "--grep= -S= -G= -e= --format? --author= -h,--help",
         _ => "-f,--force --dry-run -h,--help",

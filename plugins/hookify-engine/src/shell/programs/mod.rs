@@ -225,6 +225,7 @@ pub fn command(mut args: Vec<String>, source: Source, cwd: Rc<str>, env: Env) ->
         env,
         background: false,
         is_help: false,
+        is_wrapper: false,
         effects: Vec::new(),
         statements: Vec::new(),
         editor_commands: Vec::new(),
@@ -248,12 +249,13 @@ pub fn study(command: &mut Command, context: &Context<'_>) -> Study {
         "kubectl" | "oc" => kubectl::read(command, context, &mut study),
         _ => {}
     }
+    command.is_wrapper = !study.inner.is_empty();
     // A wrapper's `--help` may be meant for what it runs.
     let arguments = &command.arguments;
     let asks_for_help = arguments.has_any(&["--help", "-help"])
         || (arguments.has("--version") && arguments.operands.is_empty())
         || (command.family == "aws" && arguments.words().next_back() == Some("help"));
-    command.is_help = asks_for_help && study.inner.is_empty() && command.effects.is_empty();
+    command.is_help = asks_for_help && !command.is_wrapper && command.effects.is_empty();
     if command.is_help {
         study.output = Some(UNKNOWN.into());
         return study;

@@ -11,10 +11,13 @@ use crate::shell::value::{self, UNKNOWN};
 /// the command. `--chdir` moves the command, and `--command` gives it as shell code.
 #[rustfmt::skip]
 const WRAPPERS: &[(&str, &str, &str, usize)] = &[
-    ("sudo doas run0", "", "-u,--user= -g,--group= -D,--chdir= -C= -p,--prompt= -r= -t= -T= -U= -R= -h= -l,--list -s,-i,--login,--shell", 0),
+    ("sudo doas run0", "", "-u,--user= -g,--group= -D,--chdir= -C= -p,--prompt= -r= -t= -T= -U= \
+         -R= -h= -l,--list -s,-i,--login,--shell", 0),
     ("env", "", "-u,--unset= -C,--chdir= -S,--split-string= -P= -a=", 0),
     ("command", "", "-v,-V,--list", 0),
-    ("builtin nohup setsid busybox toybox unbuffer chronic noglob nocorrect cross-env shx corepack eatmydata fakeroot catchsegv torsocks proxychains proxychains4 winpty", "", "", 0),
+    ("builtin nohup setsid busybox toybox unbuffer chronic noglob nocorrect cross-env shx \
+         corepack eatmydata fakeroot catchsegv torsocks proxychains proxychains4 \
+         winpty", "", "", 0),
     ("exec", "", "-a=", 0),
     ("time", "", "-f,--format= -o,--output=", 0),
     ("timeout", "", "-s,--signal= -k,--kill-after=", 1),
@@ -36,13 +39,16 @@ const WRAPPERS: &[(&str, &str, &str, usize)] = &[
     ("uvx", "", "--from= --with= -p,--python=", 0),
     ("npm", "exec x", "-p,--package= -c,--call,--command= -w,--workspace= --prefix=", 0),
     ("pnpm yarn bun", "exec dlx x", "-p,--package= -F,--filter= -C,--dir,--cwd,--chdir=", 0),
-    ("uv", "run", "--with= --with-requirements= -p,--python= --project= --directory,--chdir= --group= --extra= --env-file= --package=", 0),
-    ("poetry pipenv pdm hatch rye pixi pipx", "run", "-C,--directory= -e,--environment= --spec=", 0),
+    ("uv", "run", "--with= --with-requirements= -p,--python= --project= --directory,--chdir= \
+         --group= --extra= --env-file= --package=", 0),
+    ("poetry pipenv pdm hatch rye pixi pipx", "run", "-C,--directory= -e,--environment= \
+         --spec=", 0),
     ("conda mamba micromamba", "run", "-n,--name= -p,--prefix= --cwd,--chdir=", 0),
     ("bundle rbenv pyenv asdf fnm", "exec", "--using=", 0),
     ("direnv aws-vault nvm", "exec", "", 1),
     ("rustup", "run", "", 1),
-    ("op doppler infisical dotenvx railway devbox", "run", "-p,--project= -c,--config= -f,--env-file= -e,--env=", 0),
+    ("op doppler infisical dotenvx railway devbox", "run", "-p,--project= -c,--config= \
+         -f,--env-file= -e,--env=", 0),
 ];
 
 /// These run whatever follows their `--`.
@@ -132,7 +138,8 @@ fn with_variables(arguments: &Arguments, mut words: &[String]) -> Option<Inner> 
 }
 
 fn xargs(args: &[String], stdin: Option<&str>) -> Inner {
-    const OPTIONS: &str = "-I,-J= -i,--replace? -a,--arg-file= -d,--delimiter= -E= -e? -L= -l? -n,--max-args= -P,--max-procs= -s,--max-chars= -0,--null";
+    const OPTIONS: &str = "-I,-J= -i,--replace? -a,--arg-file= -d,--delimiter= -E= -e? -L= -l? \
+         -n,--max-args= -P,--max-procs= -s,--max-chars= -0,--null";
     let (arguments, words) = Grammar::getopt(OPTIONS).read_leading(args);
     let mut words = if words.is_empty() { vec!["echo".into()] } else { words.to_vec() };
     let unknown = UNKNOWN.to_string();
