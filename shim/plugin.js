@@ -2,6 +2,7 @@
 //
 // Up to three plugins, each loaded several times, share one child and send it each event once.
 import { randomUUID } from "node:crypto";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { Child, PROTOCOL } from "./child.js";
 
@@ -68,12 +69,16 @@ export function definePlugin(id, description) {
 
 /** @param {Fields} api @returns {Shared} */
 function sharedState(api) {
-  const executable = join(api.rootDir, "../../openclaw-hooks/bin/openclaw-hooks");
+  // The host resolves symlinks in `rootDir`, so a linked `extensions` leads away from our folder.
+  const above = join(api.rootDir, "../..");
+  const isInstalledAbove = existsSync(join(above, "openclaw-hooks/bin"));
+  const stateDir = isInstalledAbove ? above : (api.runtime.state?.resolveStateDir() ?? above);
+  const executable = join(stateDir, "openclaw-hooks/bin/openclaw-hooks");
   const everyCopy = /** @type {Record<symbol, Shared>} */ (/** @type {unknown} */ (globalThis));
   const key = Symbol.for(`openclaw-hooks ${PROTOCOL} ${executable}`);
   everyCopy[key] ??= {
     gateway: randomUUID(),
-    child: new Child(executable, join(api.rootDir, "../..")),
+    child: new Child(executable, stateDir),
     rolls: new Map(),
     calls: new Map(),
     sessions: new Map(),

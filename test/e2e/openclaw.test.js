@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { copyFileSync, renameSync } from "node:fs";
+import { copyFileSync, renameSync, symlinkSync } from "node:fs";
 import { test } from "node:test";
 import { checkRules, count, eventsUntil, on, recordEvents, withRule } from "./every-host.js";
 import { eventually, Home, OpenClaw } from "./harness/index.js";
@@ -19,6 +19,19 @@ test("one OpenClaw gateway", async (t) => {
   await checkChild(t, home, host);
   await checkReloads(t, home, host);
   await checkEvents(t, home, host);
+});
+
+test("with `extensions` linked from elsewhere, the plugins still find the executable", async (t) => {
+  const home = new Home().install("openclaw");
+  const [usual, elsewhere] = [home.path("~/.openclaw/extensions"), home.path("~/my plugins")];
+  renameSync(usual, elsewhere);
+  symlinkSync(elsewhere, usual);
+  const host = await OpenClaw.start(home);
+  t.after(() => host.stop().then(() => home.discard()));
+  const steps = [shell("git commit -m x", { env: { HUSKY: "0" } }), shell("echo fine")];
+  const { results } = await host.turn("go", steps);
+  assert.match(results[0], /block-git-hook-bypass/);
+  assert.equal(results[1], "fine");
 });
 
 async function checkCalls(t, home, host) {
