@@ -147,3 +147,15 @@ fn a_compiler_wrapper() {
     script(&scratch, "wrapper", r#"touch "$HOME/mark"; echo changed"#);
     assert!(!work("// three\n"));
 }
+
+#[test]
+fn an_edit_to_a_crate_with_a_registry_of_its_own_needs_no_new_trust() {
+    let manifest =
+        format!("{CRATE}[dependencies]\nother = {{ version = '1', registry = 'our-own' }}");
+    let config = "registries.our-own.index = 'sparse+https://registry.example/'";
+    let scratch =
+        project(&[("Cargo.toml", &manifest), (".cargo/config.toml", config), ("src/lib.rs", "")]);
+    trust(&scratch);
+    assert_eq!(agent(&scratch).write("src/lib.rs", "// changed\n").user, "");
+    assert!(agent(&scratch).stop().user.contains("cargo could not check"));
+}

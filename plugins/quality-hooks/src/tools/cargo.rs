@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::time::Duration;
 
 use hookify_engine::child;
@@ -12,10 +13,12 @@ use serde_json::{Value, json};
 use walkdir::WalkDir;
 
 use super::consent::Code;
-use super::rust::{MANIFEST, manifest, toolchains, workspace};
+use super::rust::{MANIFEST, channel, manifest, toolchain_files, toolchains, workspace};
 use super::site::{Site, data, extension, is_foreign, is_opaque, present, real, text};
-use super::words;
 
+const CONFIGS: [&str; 2] = [".cargo/config.toml", ".cargo/config"];
+/// A link may lead to the whole disk.
+const MOST_ENTRIES: usize = 50_000;
 const ASKING_LIMIT: Duration = Duration::from_secs(10);
 /// Cargo ran to its end, and objected.
 const REFUSED: io::ErrorKind = io::ErrorKind::InvalidData;
@@ -55,18 +58,18 @@ struct Dependency {
 pub fn code(site: &Site) -> Vec<Code> {
     let Some(top) = workspace(site) else { return Vec::new() };
     let mut code = setup(&top, &site.root);
-    // Cargo and rustup take their setup from where they run, so in `/` they run none of it.
-    let asked_in = if code.is_empty() { &top } else { Path::new("/") };
+    let is_plain = code.is_empty();
+    let cargo = || if is_plain { cargo_in(&top) } else { cargo_apart_from(&top) };
     let mut packages = BTreeMap::new();
     // What stands for code that cannot be named file by file.
     let mut rest = BTreeSet::new();
     let by_folder = |it: Package| (it.manifest_path.with_file_name(""), it);
-    match ask(&top, asked_in) {
+    match ask(&top, cargo()) {
         Ok(answer) if answer.workspace_root == top => {
             packages.extend(answer.packages.into_iter().map(by_folder));
         }
         // The check asks again before it starts, and says why it cannot.
-        Err(error) if error.kind() == REFUSED && asked_in == top => return code,
+        Err(error) if error.kind() == REFUSED && is_plain => return code,
         _ => drop(rest.insert(whole(&top))),
     }
 
@@ -79,7 +82,7 @@ pub fn code(site: &Site) -> Vec<Code> {
             continue;
         }
         if !packages.contains_key(&folder) {
-            let answer = ask(&folder, asked_in).into_iter().flat_map(|it| it.packages);
+            let answer = ask(&folder, cargo()).into_iter().flat_map(|it| it.packages);
             packages.extend(answer.map(by_folder));
         }
         let Some(Package { targets, dependencies, .. }) = packages.get(&folder) else {
@@ -117,17 +120,38 @@ impl Target {
 /// Fails unless cargo finds the workspace's own packages, and no others, in a view of it.
 pub fn compare(top: &Path, view: &Path) -> io::Result<()> {
     let manifests = |folder| -> io::Result<BTreeSet<_>> {
-        Ok(ask(folder, top)?.packages.iter().map(|it| real(&it.manifest_path)).collect())
+        Ok(ask(folder, cargo_in(top))?.packages.iter().map(|it| real(&it.manifest_path)).collect())
     };
     let is_same = manifests(top)? == manifests(view)?;
     is_same.then_some(()).ok_or_else(|| io::Error::other("its members are named by odd paths"))
 }
 
+fn cargo_in(folder: &Path) -> Command {
+    super::command("cargo".as_ref(), &[], folder)
+}
+
+/// Cargo and rustup take their setup from where they run, so in `/` they run none of the
+/// project's. To read a manifest, cargo needs only its registries and its channel.
+fn cargo_apart_from(top: &Path) -> Command {
+    let mut cargo = cargo_in("/".as_ref());
+    for config in top.ancestors().flat_map(|folder| present(folder, &CONFIGS)) {
+        let config: Value = toml::from_str(&text(&config)).unwrap_or_default();
+        for (name, registry) in config["registries"].as_object().into_iter().flatten() {
+            if let Some(index) = registry["index"].as_str() {
+                let name = name.to_uppercase().replace('-', "_");
+                cargo.env(format!("CARGO_REGISTRIES_{name}_INDEX"), index);
+            }
+        }
+    }
+    let channel = toolchain_files(top).next().and_then(|file| channel(&file));
+    cargo.envs(channel.filter(|it| !it.contains('/')).map(|it| ("RUSTUP_TOOLCHAIN", it)));
+    cargo
+}
+
 /// Without dependencies it resolves nothing, builds nothing and writes no lock file.
-fn ask(package: &Path, folder: &Path) -> io::Result<Metadata> {
-    let mut args = words(&["metadata", "--no-deps", "--offline", "--format-version=1"]);
-    args.extend(["--manifest-path".into(), package.join(MANIFEST).into()]);
-    let mut cargo = super::command("cargo".as_ref(), &args, folder);
+fn ask(package: &Path, mut cargo: Command) -> io::Result<Metadata> {
+    cargo.args(["metadata", "--no-deps", "--offline", "--format-version=1", "--manifest-path"]);
+    cargo.arg(package.join(MANIFEST));
     let done = child::run(&mut cargo, b"", ASKING_LIMIT)?;
     if done.status.code() > Some(0) {
         return Err(io::Error::new(REFUSED, super::complaint(&done)));
@@ -150,7 +174,7 @@ fn setup(top: &Path, root: &Path) -> Vec<Code> {
         data(config).as_object().is_some_and(|it| it.keys().all(|key| key == "alias"))
     };
     for folder in top.ancestors().filter(is_projects) {
-        let configs = present(folder, &[".cargo/config.toml", ".cargo/config"]);
+        let configs = present(folder, &CONFIGS);
         for config in configs.filter(|it| !is_harmless(it)) {
             let content = text(&config);
             let named = content.split(['"', '\'', ' ', '=']).filter(|word| word.contains('/'));
@@ -185,7 +209,9 @@ fn whole(package: &Path) -> String {
 fn rust_files(start: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     let walk = WalkDir::new(start).follow_links(true).into_iter();
     let own = walk.filter_entry(|it| it.depth() == 0 || !is_foreign(it.path())).flatten();
-    own.map(|it| it.into_path()).filter(|it| extension(it) == "rs" || it.ends_with(MANIFEST))
+    own.take(MOST_ENTRIES)
+        .map(|it| it.into_path())
+        .filter(|it| extension(it) == "rs" || it.ends_with(MANIFEST))
 }
 
 /// A crate's main file, and all that it may reach through `mod`, `#[path]` and `include!`.
@@ -211,7 +237,9 @@ fn sources(main: &Path, package: &Path) -> BTreeSet<PathBuf> {
         for folder in inline.chain(own.clone()).chain([package.to_owned()]) {
             // A path may be absolute, or be joined to `CARGO_MANIFEST_DIR`.
             let spellings = paths.iter().flat_map(|it| [it, it.trim_start_matches('/')]);
-            for path in spellings.filter(|it| !it.is_empty()).map(|it| folder.join(it)) {
+            for path in
+                spellings.filter(|it| it.contains(char::is_alphanumeric)).map(|it| folder.join(it))
+            {
                 reached.extend(rust_files(&path).chain([path]));
             }
         }

@@ -142,17 +142,21 @@ pub fn toolchain_code(site: &Site) -> Vec<Code> {
 
 /// The toolchain files above a path, less those that name a harmless channel.
 pub fn toolchains(path: &Path, is_harmless: fn(&str) -> bool) -> Vec<Code> {
-    let names = ["rust-toolchain.toml", "rust-toolchain"];
-    let found = path.ancestors().flat_map(|folder| present(folder, &names));
-    let is_plain = |path: &PathBuf| {
-        let text = text(path);
-        if text.is_empty() {
-            return !is_opaque(path);
-        }
-        let toolchain = toml::from_str::<Value>(&text).map(|it| it["toolchain"].clone());
-        toolchain.map_or(is_harmless(text.trim()), |it| {
-            it.get("path").is_none() && it["channel"].as_str().is_none_or(is_harmless)
-        })
-    };
-    found.filter(|path| !is_plain(path)).map(|path| Code::file(&path)).collect()
+    let is_plain = |file: &PathBuf| channel(file).is_some_and(|it| is_harmless(&it));
+    toolchain_files(path).filter(|file| !is_plain(file)).map(|file| Code::file(&file)).collect()
+}
+
+pub fn toolchain_files(path: &Path) -> impl Iterator<Item = PathBuf> {
+    path.ancestors().flat_map(|folder| present(folder, &["rust-toolchain", "rust-toolchain.toml"]))
+}
+
+/// `None` if the file gives a path instead, or cannot be read.
+pub fn channel(file: &Path) -> Option<String> {
+    let text = text(file);
+    if text.is_empty() {
+        return (!is_opaque(file)).then_some(text);
+    }
+    let Ok(config) = toml::from_str::<Value>(&text) else { return Some(text.trim().into()) };
+    let toolchain = &config["toolchain"];
+    toolchain.get("path").is_none().then(|| toolchain["channel"].as_str().unwrap_or("").into())
 }
