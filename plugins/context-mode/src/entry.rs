@@ -13,7 +13,8 @@ use serde_json::Value;
 
 use crate::notes::{errors, instructions};
 use crate::redact::{excerpt, excerpt_with, redact};
-use crate::{Scope, snapshot};
+use crate::secrecy::{self, is_secret_file};
+use crate::{Scope, shell, snapshot};
 
 const PROMPT_BYTES: usize = 16 << 10;
 const OUTPUT_BYTES: usize = 6 << 10;
@@ -22,20 +23,6 @@ const NAME_BYTES: usize = 1 << 10;
 const MOST_FILES: usize = 500;
 const MOST_TASKS: usize = 200;
 
-/// In these files any value may be a secret, whatever its name, so only their paths are kept.
-const SECRET_FILES: &[&str] = &[
-    ".env",
-    ".pem",
-    ".key",
-    ".p12",
-    ".netrc",
-    ".pgpass",
-    ".tfvars",
-    "credentials",
-    "secret",
-    "token",
-    "password",
-];
 /// Hosts send these as prompts, but nobody typed them.
 const HOST_PROMPTS: &[&str] = &["<task-notification>", "<system-reminder>", "<local-command-"];
 
@@ -83,6 +70,9 @@ pub struct Entry {
     pub instructions: Vec<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub tasks: Option<Tasks>,
+    /// The files that a command changed.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub files: Vec<(What, String)>,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq, Serialize)]
@@ -153,7 +143,7 @@ fn path(path: &Path) -> String {
 }
 
 /// The entries for an event: none, one, or one for each file of a patch.
-pub fn entries(event: &Event, owner: &Owner) -> Vec<Entry> {
+pub fn entries(event: &Event, owner: &Owner, places: &Places) -> Vec<Entry> {
     let blank = |what, subject| Entry {
         time: now(),
         owner: owner.clone(),
@@ -165,6 +155,7 @@ pub fn entries(event: &Event, owner: &Owner) -> Vec<Entry> {
         ending: Ending::Succeeded,
         instructions: Vec::new(),
         tasks: None,
+        files: Vec::new(),
     };
     match &event.kind {
         Kind::Prompt(prompt) => {
@@ -183,7 +174,7 @@ pub fn entries(event: &Event, owner: &Owner) -> Vec<Entry> {
             let ending = ending(event.host, call, outcome);
             let entry =
                 Entry { tool: name(&call.name), ending, ..blank(What::Tool, String::new()) };
-            of_call(call, outcome, entry)
+            of_call(event, places, call, outcome, entry)
         }
         _ => Vec::new(),
     }
@@ -201,12 +192,38 @@ fn ending(host: Host, call: &ToolCall, outcome: &Outcome) -> Ending {
     }
 }
 
-fn of_call(call: &ToolCall, outcome: &Outcome, entry: Entry) -> Vec<Entry> {
-    let is_long_failure = outcome.output.len() > OUTPUT_BYTES && entry.ending != Ending::Succeeded;
-    let cause = is_long_failure.then(|| errors::first_sign(&outcome.output)).flatten();
-    let output = || excerpt_with(&outcome.output, OUTPUT_BYTES, cause);
+fn of_call(
+    event: &Event,
+    places: &Places,
+    call: &ToolCall,
+    outcome: &Outcome,
+    mut entry: Entry,
+) -> Vec<Entry> {
+    let may_have_failed = entry.ending != Ending::Succeeded;
+    let output_without = |given: &[String]| {
+        let output = secrecy::without(&outcome.output, given);
+        let is_long_failure = output.len() > OUTPUT_BYTES && may_have_failed;
+        let cause = is_long_failure.then(|| errors::first_sign(&output)).flatten();
+        excerpt_with(&output, OUTPUT_BYTES, cause)
+    };
+    let output = || output_without(&[]);
     let (what, subject, detail) = match &call.work {
-        Work::Shell { command, .. } => (What::Command, excerpt(command, INPUT_BYTES), output()),
+        Work::Shell { command: line, .. } => {
+            let commands = shell::commands(line, event, places);
+            let changes = shell::changes(&commands, &event.project, outcome.failed);
+            entry.files =
+                changes.iter().take(MOST_FILES).map(|(what, it)| (*what, path(it))).collect();
+            let outline = secrecy::outline(&commands);
+            let output = output_without(&secrecy::given(line));
+            let detail = if outline.is_some() || secrecy::prints_secret(line, &commands) {
+                failure_only(&output)
+            } else if line.contains("grep") || line.contains("rg ") {
+                secrecy::without_secret_matches(&output)
+            } else {
+                output
+            };
+            (What::Command, excerpt(outline.as_deref().unwrap_or(line), INPUT_BYTES), detail)
+        }
         Work::Change(changes) => {
             let error = outcome.failed.then(output);
             let each = |change| of_change(change, error.as_deref(), &entry);
@@ -225,12 +242,23 @@ fn of_call(call: &ToolCall, outcome: &Outcome, entry: Entry) -> Vec<Entry> {
         // A password typed at a program's prompt has nothing around it to give it away.
         Work::Keys(_) => (What::Tool, "(keystrokes)".into(), output()),
         Work::Tasks(_) | Work::Other => {
+            let (mut params, mut given) = (Value::Object(call.params.clone()), Vec::new());
+            secrecy::take_typed(&call.name, &mut params, &mut given);
+            given.extend(secrecy::given(&params.to_string()));
+            let output = secrecy::without_secret_matches(&output_without(&given));
+            let is_secret = secrecy::returns_secret(&call.name, &call.params);
+            let detail = if is_secret { failure_only(&output) } else { output };
             // Once more as a whole, since a secret may be known only by its key.
-            let params = with_clean_strings(Value::Object(call.params.clone())).to_string();
-            (What::Tool, excerpt(&params, INPUT_BYTES), output())
+            (What::Tool, excerpt(&with_clean_strings(params).to_string(), INPUT_BYTES), detail)
         }
     };
     vec![Entry { what, subject, detail, ..entry }]
+}
+
+/// Of an output that may hold a secret, the line that shows a failure, unless it sets something.
+fn failure_only(output: &str) -> String {
+    let line = errors::first_sign(output).and_then(|at| output[at..].lines().next());
+    line.filter(|it| !it.contains(['=', '"'])).unwrap_or_default().into()
 }
 
 /// Redacts each string as it is, before JSON's escapes disguise its lines and quotes.
@@ -252,22 +280,16 @@ fn of_change(change: &FileChange, error: Option<&str>, entry: &Entry) -> Vec<Ent
         Shape::Deleted => What::Delete,
     };
     let detail = match error {
-        Some(error) => error.to_owned(),
+        // The lines after the first quote the text that was not found.
+        Some(error) => error.lines().next().unwrap_or_default().to_owned(),
         None if is_secret_file(&change.path) => String::new(),
-        None => excerpt(&change.added, INPUT_BYTES),
+        None => excerpt(&secrecy::without(&change.added, &secrecy::edited(change)), INPUT_BYTES),
     };
     let left = change.moved_from.as_deref().filter(|_| error.is_none());
     let left = left.map(|from| Entry { what: What::Delete, subject: path(from), ..entry.clone() });
     left.into_iter()
         .chain([Entry { what, subject: path(&change.path), detail, ..entry.clone() }])
         .collect()
-}
-
-fn is_secret_file(file: &Path) -> bool {
-    let name = file.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
-    let stem = name.strip_suffix(".txt").unwrap_or(&name).trim_end_matches('s');
-    name.starts_with(".env.")
-        || SECRET_FILES.iter().any(|ending| stem.ends_with(ending.trim_end_matches('s')))
 }
 
 fn tasks(change: &TaskChange) -> Tasks {

@@ -13,7 +13,9 @@ mod redact;
 mod restore;
 mod scope;
 mod search;
+mod secrecy;
 mod settings;
+mod shell;
 mod snapshot;
 mod store;
 
@@ -24,3 +26,8 @@ pub use search::Hit;
 pub use settings::Settings;
 pub use snapshot::is_snapshot;
 pub use store::{Error, Stats};
+
+/// Whether a list with spaces between its words has `word`.
+fn is_in(list: &str, word: &str) -> bool {
+    list.split(' ').any(|it| it == word)
+}

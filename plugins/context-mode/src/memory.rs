@@ -52,7 +52,7 @@ impl Memory {
     pub fn on_event(&self, event: &Event, settings: &Settings) -> Result<Reply, Error> {
         let Some(owner) = Owner::of(event, &self.places) else { return Ok(Reply::default()) };
         let (entries, restores) =
-            (entries(event, &owner), restore::concerns(event.host, &event.kind));
+            (entries(event, &owner, &self.places), restore::concerns(event.host, &event.kind));
         if entries.is_empty() && !restores {
             return Ok(Reply::default());
         }

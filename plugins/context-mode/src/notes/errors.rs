@@ -8,6 +8,7 @@ use rusqlite::Result;
 
 use super::{Note, Notes, Topic};
 use crate::entry::{Ending, Entry, What};
+use crate::is_in;
 
 const MOST_OPEN: u32 = 100;
 
@@ -67,10 +68,6 @@ const TELLING: &[&str] = &[
     "エラー",
     "失敗",
 ];
-
-fn is_in(list: &str, word: &str) -> bool {
-    list.split(' ').any(|it| it == word)
-}
 
 /// One program of a command line, reduced to what makes two runs the same.
 #[derive(Debug, Eq, PartialEq)]

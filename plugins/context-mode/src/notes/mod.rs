@@ -54,14 +54,11 @@ pub fn update(db: &Connection, session: i64, entry: &Entry) -> Result<bool> {
             entry.time,
         )?;
     }
-    if matches!(entry.what, What::Write | What::Edit | What::Delete)
-        && entry.ending == Ending::Succeeded
-    {
-        let note = Note {
-            key: entry.subject.clone(),
-            state: entry.what.name().into(),
-            text: String::new(),
-        };
+    let is_change = matches!(entry.what, What::Write | What::Edit | What::Delete)
+        && entry.ending == Ending::Succeeded;
+    let own = is_change.then(|| (entry.what, entry.subject.clone()));
+    for (what, file) in own.iter().chain(&entry.files) {
+        let note = Note { key: file.clone(), state: what.name().into(), text: String::new() };
         notes.put(Topic::File, &note, entry.time)?;
     }
     if let Some(tasks) = &entry.tasks {

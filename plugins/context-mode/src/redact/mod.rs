@@ -112,6 +112,11 @@ pub fn holds_secret(text: &str) -> bool {
     spans.iter().any(|span| span.kind != "phone" && value::is_credible(&text[span.range.clone()]))
 }
 
+/// Where [`redact`] would put its marks, and their kinds.
+pub fn secrets(text: &str) -> Vec<(Range<usize>, &'static str)> {
+    find(text.as_bytes()).into_iter().map(|span| (span.range, span.kind)).collect()
+}
+
 /// Text to remove. It never holds a line break, so redaction keeps line numbers.
 #[derive(Clone, Debug)]
 struct Span {

@@ -5,4 +5,5 @@ mod limits;
 mod notes;
 mod restoring;
 mod search;
+mod secrecy;
 mod snapshot;

@@ -141,3 +141,21 @@ fn tasks_follow_the_hosts_lists_and_updates() {
     assert_eq!(part(&snapshot, "Open tasks"), ["(in progress) fix", "write", "test"]);
     assert_eq!(part(&snapshot, "Finished tasks"), ["ship", "read"]);
 }
+
+#[test]
+fn files_changed_through_the_shell_are_listed() {
+    let chat = Chat::new(Host::ClaudeCode);
+    std::fs::create_dir_all(chat.project.join("web")).unwrap();
+    for file in ["a.rs", "b.rs", "new.rs", "read.rs", "web/c.ts", "../outside.log"] {
+        std::fs::write(chat.project.join(file), "").unwrap();
+    }
+    chat.run("cat read.rs > a.rs 2> ../outside.log", "", 0);
+    chat.run("sed -i s/x/y/ b.rs && make && touch never.rs && rm absent.rs", "", 2);
+    chat.run("mv old.rs new.rs", "", 0);
+    let expected = ["new.rs", "old.rs (deleted)", "b.rs", "a.rs"];
+    assert_eq!(part(&chat.compact(), "Changed files"), expected);
+
+    let moved = Chat { project: chat.project.join("web"), ..chat.other("moved") };
+    moved.run("cd web && echo x >> c.ts", "", 0);
+    assert_eq!(part(&moved.compact(), "Changed files"), ["c.ts"]);
+}

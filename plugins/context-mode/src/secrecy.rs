@@ -1,0 +1,222 @@
+//! Secrets that have nothing around them for the redactor to go by. Only the call shows what they
+//! are: the file that it reads, the program that prints them, or the field that they are typed into.
+
+use std::borrow::Cow;
+use std::ops::Range;
+use std::path::Path;
+
+use hookify_engine::change::{FileChange, Shape};
+use hookify_engine::files;
+use hookify_engine::shell::{Command, Deed};
+use serde_json::{Map, Value};
+
+use crate::is_in;
+use crate::redact::secrets;
+
+/// How the names of files end in which any value may be a secret.
+const SECRET_FILES: &str = ".env .pem .key .p12 .netrc .pgpass .tfvar .dev.var credential secret \
+    token password _key api-key apikey id_rsa id_ecdsa id_ed25519 environ";
+const SECRET_FOLDERS: &str = "secrets .secrets credentials .password-store";
+const DATA_FORMATS: &str = "txt json yaml yml toml ini bak";
+/// A program, and the words with which it prints a secret. `*` is any program.
+const PRINTERS: &[&str] = &[
+    "* auth token|print-access-token|print-identity-token|get-access-token|get-login-password",
+    "* secret|secrets get|show|view|access|read|reveal|download|lookup|export",
+    "* get|create|generate secret|secrets|token|password",
+    "* auth:token|config:get|get-secret-value|--with-decryption|--decrypt|decrypt|credentials:show",
+    "pass|gopass|pwgen|secret-tool|oathtool|diceware",
+    "op|bw|rbw|lpass|keepassxc-cli|vault|bao read|get|show|inject|unlock|signin|unwrap",
+    "security find-generic-password|find-internet-password",
+    "sops|gpg|age|ansible-vault -d|view",
+    "openssl|wg rand|genkey|genpsk",
+    "terraform|tofu output -raw|-json",
+    "git credential fill",
+];
+/// The same for programs that are given one, as an argument or through a pipe.
+const TAKERS: &[&str] = &[
+    "* --password-stdin|--with-token|--passphrase-fd",
+    "* secret|secrets set|put|create|add",
+    "pass|gopass|vault|bao insert|put",
+    "sudo -S",
+];
+/// These print the setting that they are given the name of.
+const GETTERS: &[&str] = &["printenv", "* config|configure|env|dotenv|getenv|output", "* get"];
+/// These read a file without showing it.
+const QUIET_READERS: &str = "source . cp mv install rsync scp tar zip";
+/// These show a file that the shell reader may not see: in git's history, or on another machine.
+const VIEWERS: &[&str] = &["cat|head|tail|base64", "git show|diff|blame|log|cat-file"];
+/// The parameters that say which field of a form is meant, and those that hold what goes in it.
+const LABELS: &str =
+    "element selector label name field placeholder locator description id key type";
+const ENTRIES: &str = "text value values keys input";
+
+const WITHHELD: &str = "[REDACTED:secret]";
+const LARGEST_EDITED_FILE: usize = 1 << 20;
+/// Each is looked for in the whole of an output.
+const MOST_VALUES: usize = 32;
+/// A shorter value would be found by chance.
+const SHORTEST_ECHO: usize = 4;
+
+pub fn is_secret_file(file: &Path) -> bool {
+    let name = file.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
+    let stem = name.rsplit_once('.').filter(|it| is_in(DATA_FORMATS, it.1));
+    let stem = stem.map_or(&*name, |it| it.0).trim_end_matches(['s', '*']);
+    let folders = file.iter().rev().skip(1).take(3).filter_map(|it| it.to_str());
+    name.starts_with(".env")
+        || SECRET_FILES.split(' ').any(|ending| stem.ends_with(ending))
+        || (!stem.contains('.') && folders.into_iter().any(|it| is_in(SECRET_FOLDERS, it)))
+}
+
+/// Whether the redactor would take a value under this name for a secret.
+fn is_secret_name(name: &str) -> bool {
+    let is_removed = |value| {
+        secrets(&format!("{name}={value}")).iter().any(|(range, _)| range.start > name.len())
+    };
+    name.len() <= 100 && ["Zq8kLmw1pX3aRt7vNc5yHb2dJf9s", "4821"].into_iter().any(is_removed)
+}
+
+/// Whether a label such as "Password field" or `#api-key` has such a name in it.
+fn mentions_secret(label: &str) -> bool {
+    let label = &label[..label.floor_char_boundary(100)];
+    let ends = label.char_indices().filter(|(_, c)| !c.is_ascii_alphanumeric()).map(|it| it.0);
+    ends.chain([label.len()]).any(|end| is_secret_name(&label[..end]))
+}
+
+/// Whether a command has a row's program, and its words in that order.
+fn is_listed(rows: &[&str], command: &Command) -> bool {
+    let text = command.text();
+    let is_one = |choices: &str, word: &str| choices.split('|').any(|it| it == word || it == "*");
+    let searches = is_in("grep rg ag echo printf", &command.program);
+    rows.iter().any(|row| {
+        let (mut wanted, mut words) = (row.split(' '), text.split(' ').skip(1).take(12));
+        wanted.next().is_some_and(|programs| !searches && is_one(programs, &command.program))
+            && wanted.all(|choices| {
+                words.any(|word| is_one(choices, word.split('/').next().unwrap_or(word)))
+            })
+    }) && !(command.program == "git" && text.contains(" commit "))
+}
+
+fn secret_files(command: &Command, deed: Deed) -> impl Iterator<Item = String> {
+    let effects = command.effects.iter().filter(move |it| it.deed == deed);
+    effects.map(|it| it.path()).filter(|it| is_secret_file(it.as_ref()))
+}
+
+/// Whether what a line prints may be a secret.
+pub fn prints_secret(line: &str, commands: &[Command]) -> bool {
+    let is_echo = |it: &Command| is_in("echo printf", &it.program) && it.source().contains('$');
+    let echoes = commands.iter().any(is_echo);
+    let prints = |command: &Command| {
+        let text = command.text();
+        let mut words = text.split(' ').skip(1).take(32);
+        let mut variables = command.source().split('$').skip(1).filter_map(|it| {
+            it.trim_start_matches('{').split(|c: char| !c.is_alphanumeric() && c != '_').next()
+        });
+        (is_echo(command) && variables.any(is_secret_name))
+            || is_listed(PRINTERS, command)
+            || (is_listed(GETTERS, command) && words.clone().any(is_secret_name))
+            || (is_listed(VIEWERS, command) && words.any(|it| is_secret_file(it.as_ref())))
+            || (!is_in(QUIET_READERS, &command.program)
+                && secret_files(command, Deed::Read).next().is_some())
+    };
+    // What `$(…)` prints goes to another program.
+    let is_captured = |it: &Command| !echoes && line.contains(&format!("$({}", it.source()));
+    commands.iter().any(|it| prints(it) && !is_captured(it))
+}
+
+/// For a line that stores a secret, what is kept in its place: its programs, and the secret files.
+pub fn outline(commands: &[Command]) -> Option<String> {
+    let stores = |it| secret_files(it, Deed::Write).next().is_some() || is_listed(TAKERS, it);
+    let only_copies = |it: &Command| is_in("cp mv touch", &it.program);
+    let outlined = |command: &Command| {
+        let files = secret_files(command, Deed::Write).map(|file| format!(" > {file}"));
+        format!("{} …{}", command.program, files.collect::<String>())
+    };
+    let is_secret = commands.iter().any(|it| stores(it) && !only_copies(it));
+    is_secret.then(|| commands.iter().map(outlined).collect::<Vec<_>>().join("; "))
+}
+
+/// Whether a tool fetches secrets, or is pointed at a file of them.
+pub fn returns_secret(tool: &str, params: &Map<String, Value>) -> bool {
+    let tool = tool.to_ascii_lowercase();
+    let paths = ["path", "file_path", "file", "glob"].iter().filter_map(|it| params.get(*it));
+    ["secret", "password", "credential"].iter().any(|word| tool.contains(word))
+        || paths.filter_map(Value::as_str).any(|it| is_secret_file(it.as_ref()))
+}
+
+/// `output` without the lines that a search of many files has found in secret ones.
+pub fn without_secret_matches(output: &str) -> String {
+    let kept = output.split_inclusive('\n').map(|line| match line.split_once(':') {
+        Some((file, _))
+            if file.contains(['.', '/'])
+                && !file.contains(' ')
+                && is_secret_file(file.as_ref()) =>
+        {
+            Cow::Owned(format!("{file}:{WITHHELD}\n"))
+        }
+        _ => line.into(),
+    });
+    kept.collect()
+}
+
+/// Takes out of a tool's parameters what is typed into a secret field, or into one with no label.
+pub fn take_typed(tool: &str, params: &mut Value, taken: &mut Vec<String>) {
+    match params {
+        Value::Array(items) => items.iter_mut().for_each(|it| take_typed(tool, it, taken)),
+        Value::Object(fields) => {
+            let texts =
+                |keys: &'static str| keys.split(' ').filter_map(|it| fields.get(it)?.as_str());
+            let types = |name: &str| name.split('_').any(|it| is_in("type fill", it));
+            let is_blind = (types(tool) || texts("action kind").any(types))
+                && texts(LABELS).all(|it| is_in("text textbox", it));
+            let is_secret =
+                texts(ENTRIES).next().is_some() && (is_blind || texts(LABELS).any(mentions_secret));
+            for (key, value) in fields {
+                match value {
+                    Value::String(text) if is_secret && is_in(ENTRIES, key) => {
+                        taken.push(std::mem::replace(text, WITHHELD.into()))
+                    }
+                    _ => take_typed(if is_blind { "type" } else { tool }, value, taken),
+                }
+            }
+        }
+        _ => {}
+    }
+}
+
+/// The secrets in a call's input, which its output may repeat with nothing around them.
+pub fn given(input: &str) -> Vec<String> {
+    let input = &input[..input.floor_char_boundary(16 << 10)];
+    let found = secrets(input).into_iter().filter(|(_, kind)| !is_in("email phone", kind));
+    found.filter_map(|(range, _)| input.get(range)).map(String::from).collect()
+}
+
+/// The parts of an edit's new text that are secrets where they now stand in the file.
+pub fn edited(change: &FileChange) -> Vec<String> {
+    let Shape::Edits(edits) = &change.shape else { return Vec::new() };
+    let file = files::read_text(&change.path, LARGEST_EDITED_FILE).unwrap_or_default();
+    let mut found = Vec::new();
+    for new in edits.iter().take(MOST_VALUES).map(|it| it.new.trim()).filter(|it| !it.is_empty()) {
+        let places: Vec<_> = file.match_indices(new).take(4).map(|it| it.0).collect();
+        if places.is_empty() && !new.contains(char::is_whitespace) {
+            found.push(new.into());
+        }
+        for at in places {
+            let start = file.floor_char_boundary(at.saturating_sub(512));
+            let end = file.ceil_char_boundary(at + new.len().min(4096) + 128);
+            let within = |(it, _): (Range<usize>, _)| {
+                file.get((start + it.start).max(at)..(start + it.end).min(at + new.len()))
+            };
+            let parts = secrets(&file[start..end]).into_iter().filter_map(within);
+            found.extend(parts.map(String::from));
+        }
+    }
+    found
+}
+
+pub fn without<'a>(text: &'a str, values: &[String]) -> Cow<'a, str> {
+    let values = values.iter().filter(|it| it.len() >= SHORTEST_ECHO).take(MOST_VALUES);
+    values.fold(text.into(), |text, value| match text.contains(value) {
+        true => text.replace(value, WITHHELD).into(),
+        false => text,
+    })
+}
