@@ -16,7 +16,8 @@ async function start(t, prepare = () => {}) {
 test("rules in Claude Code", async (t) => {
   const { home, host } = await start(t);
   const write = (path, content) => ({ tool: "Write", args: { file_path: home.path(path), content } });
-  await checkRules(t, home, host, { shell, write });
+  const read = (path) => ({ tool: "Read", args: { file_path: home.path(path) } });
+  await checkRules(t, home, host, { shell, write, read });
 
   await t.test("a note that is too long for the host is cut, not replaced by a preview", async () => {
     home.rule(

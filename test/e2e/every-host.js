@@ -34,8 +34,8 @@ export function recordEvents(home) {
   };
 }
 
-/** `shell(command)` and `write(path, text)` make the host's own tool calls. */
-export async function checkRules(t, home, host, { shell, write }) {
+/** `shell(command)`, `write(path, text)` and `read(path)` make the host's own tool calls, where it has them. */
+export async function checkRules(t, home, host, { shell, write, read }) {
   await t.test("the canary survives, and the model reads why", async () => {
     const canary = home.canary();
     const turn = await host.turn("tidy up", [shell(canary.command)]);
@@ -97,6 +97,17 @@ export async function checkRules(t, home, host, { shell, write }) {
     );
     assert.deepEqual([home.exists("a.txt"), home.exists("b.txt")], [false, true]);
   });
+
+  if (read) {
+    await t.test("a read is judged by its path", async () => {
+      home.write("private.txt", "for my eyes");
+      const block = { event: "read", action: "block", ...on("file_path", "private") };
+      const turn = await withRule(home, "unread", block, () => host.turn("go", [read("private.txt")]));
+      assert.match(turn.results[0], /WHY-unread/);
+      assert.doesNotMatch(turn.last, /for my eyes/);
+      assert.match((await host.turn("go", [read("private.txt")])).results[0], /for my eyes/);
+    });
+  }
 
   await t.test("ask stops the call when nobody can approve, and the model reads why", async () => {
     const ask = { event: "bash", action: "ask", ...on("command", "asked") };

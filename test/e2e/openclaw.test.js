@@ -13,7 +13,7 @@ test("one OpenClaw gateway", async (t) => {
   const host = await OpenClaw.start(home);
   t.after(() => host.stop().then(() => home.discard()));
 
-  await checkRules(t, home, host, { shell, write });
+  await checkRules(t, home, host, { shell, write, read: (path) => ({ tool: "read", args: { path } }) });
   await checkCalls(t, home, host);
   await checkPeople(t, home, host);
   await checkChild(t, home, host);
