@@ -35,6 +35,15 @@ fn every_case_gets_its_label() {
 }
 
 #[test]
+fn the_known_gaps_are_still_gaps() {
+    let world = World::new();
+    for line in include_str!("cases/known-gaps.jsonl").lines() {
+        let Case { command, expect } = serde_json::from_str(line).unwrap();
+        assert_ne!(world.verdict(&command) == "pass", expect == "pass", "fixed: {command}");
+    }
+}
+
+#[test]
 fn state_is_followed_through_the_line() {
     World::new().check(&[
         ("block", "D=dist; bash -c 'rm -rf $D/*'"),

@@ -2,7 +2,7 @@
 
 use super::{Call, Language, Reader, Value};
 use crate::shell::command::Deed;
-use crate::shell::programs::{Inner, is_among};
+use crate::shell::programs::{Inner, is_among, sql_statements};
 use crate::shell::value::{self, DOWNLOAD, MOOT, SOME, STAR};
 
 const DELETE_TREE: &str = "rmtree remove_tree rm_rf rm_r remove_dir remove_entry remove_entry_secure \
@@ -11,6 +11,9 @@ const DELETE: &str = "rm rmSync rmdir rmdirSync rm_f unlink unlinkSync";
 const WRITE: &str =
     "writeFile writeFileSync appendFile appendFileSync write_text write_bytes file_put_contents";
 const READ: &str = "readFile readFileSync read_text read_bytes file_get_contents";
+
+const SEND_SQL: &str = "execute executescript execute_batch query do";
+const DROP_DATA: &str = "flushall flushdb flushAll flushDb drop_database dropDatabase";
 
 /// These start a command whatever they are called on, and the next only on one of the `STARTERS`.
 const START: &str = "system popen Popen execSync execFile execFileSync spawnSync check_call check_output \
@@ -26,6 +29,14 @@ impl Reader<'_, '_> {
         let subject =
             if call.receiver.is_known() { Some(&call.receiver) } else { call.args.first() };
         let is_file_module = is_among(&call.owner, "os File FileUtils Deno fs");
+        if call.args.first().is_some_and(|it| it.text().starts_with("http"))
+            && is_among(name, "open get fetch URI file_get_contents")
+        {
+            return Value::Text(DOWNLOAD.into());
+        }
+        if self.is_one_liner {
+            self.note_statement(call);
+        }
         let deed = match name {
             _ if is_among(name, DELETE_TREE) => Some(Deed::DeleteTree),
             _ if is_among(name, DELETE) || (is_file_module && is_among(name, "remove delete")) => {
@@ -67,6 +78,20 @@ impl Reader<'_, '_> {
             self.cwd = value::join(&self.cwd, &call.args.first().map_or(MOOT.into(), Value::text));
         }
         self.value_of(call, subject)
+    }
+
+    fn note_statement(&mut self, call: &Call<'_>) {
+        match (call.name, call.args.first()) {
+            (name, Some(Value::Text(sql)))
+                if is_among(name, SEND_SQL) && !call.owner.is_empty() =>
+            {
+                self.command.statements.extend(sql_statements(sql))
+            }
+            (name, _) if is_among(name, DROP_DATA) => {
+                self.command.statements.push(vec![name.into()])
+            }
+            _ => {}
+        }
     }
 
     fn start(&mut self, call: &Call<'_>) {

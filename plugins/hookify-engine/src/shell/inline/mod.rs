@@ -51,6 +51,8 @@ struct Reader<'c, 'r> {
     at: usize,
     depth: usize,
     language: Language,
+    /// Longer scripts mostly drop tables that they have made themselves.
+    is_one_liner: bool,
     variables: HashMap<&'c str, Value>,
     /// What `import x as y` and its kin have renamed.
     aliases: HashMap<&'c str, &'c str>,
@@ -87,6 +89,7 @@ pub fn read<'c>(
         at: 0,
         depth: 0,
         language,
+        is_one_liner: !code.trim().contains('\n') && !code.contains(":memory:"),
         variables,
         aliases,
         args,

@@ -68,6 +68,9 @@ pub fn note_effects(command: &mut Command, context: &Context<'_>) {
         {
             all(Deed::MoveAway)
         }
+        "qemu-img" | "bmaptool" if arguments.words().any(|it| is_among(it, "convert copy")) => {
+            arguments.words().next_back().into_iter().for_each(|path| note(Deed::Write, path))
+        }
         "unzip" => arguments.values("-d").for_each(|path| note(Deed::Write, path)),
         "openclaw-hooks" => arguments.values("--output").for_each(|path| note(Deed::Write, path)),
         "patch" | "git" => patched(command, context, &mut note),

@@ -5,6 +5,9 @@ use crate::shell::command::{Command, Deed};
 use crate::shell::options::Arguments;
 use crate::shell::value::{self, DEEP, SOME, UNKNOWN};
 
+/// Stands for the uncommitted changes as a patch, which reversed is a checkout.
+const WORKING_DIFF: &str = "\u{fdd0} working diff\n";
+
 pub fn read(command: &mut Command, context: &Context<'_>, study: &mut Study) {
     let args = command.args.clone();
     let (mut arguments, rest) = grammars::GIT.read_leading(&args);
@@ -35,6 +38,19 @@ pub fn read(command: &mut Command, context: &Context<'_>, study: &mut Study) {
             command.arguments.add("--force", None);
         }
         "checkout" if checks_out_paths(command, context) => command.arguments.add("--", None),
+        "update-ref" if context.stdin.is_some_and(|it| it.starts_with("delete ")) => {
+            command.arguments.add("--delete", None)
+        }
+        "apply" if command.arguments.has_any(&["--check", "--cached", "--stat"]) => {}
+        "apply" if command.arguments.has("--reverse") && context.stdin == Some(WORKING_DIFF) => {
+            study.inner.push(Inner::code("git checkout -- ."))
+        }
+        "for-each-repo" => {
+            let words = ["git".into()]
+                .into_iter()
+                .chain(rest.iter().skip_while(|it| it.starts_with('-')).cloned());
+            study.inner.push(Inner::words(&words.collect::<Vec<_>>()));
+        }
         "rebase" => study.inner.extend(command.arguments.values("--exec").map(Inner::code)),
         "submodule" | "bisect" => {
             let after =
@@ -51,7 +67,7 @@ pub fn read(command: &mut Command, context: &Context<'_>, study: &mut Study) {
     }
     note_effects(command, subcommand);
     if study.inner.is_empty() {
-        study.output = Some(output(command, subcommand) + "\n");
+        study.output = Some(output(command, subcommand));
     }
 }
 
@@ -139,7 +155,7 @@ fn output(command: &Command, subcommand: &str) -> String {
         let top = crate::places::checkout_around(command.cwd.as_ref().as_ref());
         top.map_or_else(|| command.cwd.to_string(), |top| top.to_string_lossy().into_owned())
     };
-    match subcommand {
+    let line = match subcommand {
         "rev-parse" if arguments.has("--show-toplevel") => top(),
         "rev-parse"
             if arguments.has_any(&["--git-dir", "--git-common-dir", "--absolute-git-dir"]) =>
@@ -155,8 +171,19 @@ fn output(command: &Command, subcommand: &str) -> String {
         {
             format!("./{DEEP}")
         }
+        "diff"
+            if arguments.words().skip(1).all(|it| it == "HEAD")
+                && !arguments.flags.iter().any(|it| it.name.starts_with("--name")) =>
+        {
+            return WORKING_DIFF.into();
+        }
+        "for-each-ref" => format!(
+            "{}{SOME}",
+            arguments.value("--format").unwrap_or_default().split('%').next().unwrap_or_default()
+        ),
         "ls-files" | "diff" | "grep" => format!("./{SOME}"),
         "rev-parse" | "branch" | "describe" | "symbolic-ref" | "merge-base" => SOME.into(),
         _ => UNKNOWN.into(),
-    }
+    };
+    line + "\n"
 }

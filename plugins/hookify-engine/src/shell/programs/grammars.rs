@@ -191,6 +191,8 @@ pub fn of_git(subcommand: &str) -> Grammar {
         "tag" | "notes" => "-m,--message= -F,--file= -d,--delete -f,--force -h,--help",
         "reflog" => "--expire= --expire-unreachable= -n,--dry-run -h,--help",
         "prune" => "--expire= -n,--dry-run -h,--help",
+        "apply" => "-R,--reverse -p= --check -h,--help",
+        "for-each-ref" => "--format= --sort= -h,--help",
         "gc" => "--prune? -h,--help",
         "rm" | "mv" => "-f,--force --cached -n,--dry-run -h,--help",
         "config" => {

@@ -19,6 +19,7 @@ pub use self::containers::Machine;
 pub use self::editors::ex_commands;
 pub use self::files::{DELETERS, does_nothing, is_stream};
 
+pub use self::output::printf;
 pub use self::query::{CLIENTS, method_calls, sql_statements};
 use super::command::{Command, Deed, Effect, Env};
 use super::options::{Arguments, Style};
@@ -177,7 +178,7 @@ impl Command {
 }
 
 pub fn is_builtin(name: &str) -> bool {
-    const BUILTINS: &str = "cd pushd popd unset set shift read mapfile readarray trap eval export \
+    const BUILTINS: &str = "cd pushd popd unset set shift read mapfile readarray printf trap eval export \
         declare typeset local readonly : true false test [ [[ exit return shopt";
     name.is_empty() || is_among(name, BUILTINS)
 }

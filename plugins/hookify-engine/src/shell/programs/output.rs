@@ -5,8 +5,6 @@ use crate::shell::MAX_COMMAND_BYTES;
 use crate::shell::command::Command;
 use crate::shell::value::{self, DEEP, DOWNLOAD, SOME, STAR, UNKNOWN, file_name, unescape};
 
-const DOWNLOADERS: [&str; 7] = ["curl", "wget", "fetch", "http", "https", "xh", "lynx"];
-
 const SILENT: &str = "mkdir rm cp mv ln touch chmod sleep wait";
 const PRINT_A_NAME: &str = "date uname hostname id nproc uuidgen seq wc arch";
 const KEEP_LINES: &str = "cat tee sort uniq tac pv sponge";
@@ -62,11 +60,31 @@ pub fn of(command: &Command, context: &Context<'_>) -> String {
         (_, Some(stdin)) if is_among(family, PICK_LINES) => {
             stdin.split_inclusive('\n').map(narrowed).collect()
         }
-        _ if DOWNLOADERS.contains(&family) && prints_download(command) => DOWNLOAD.into(),
+        _ if prints_download(command) => DOWNLOAD.into(),
+        ("awk" | "sed", _) if let Some(line) = built_line(command) => line,
         _ if is_among(family, SILENT) => String::new(),
         _ if is_among(family, PRINT_A_NAME) => SOME.into(),
         _ => passed_on(context.stdin).unwrap_or(UNKNOWN).into(),
     }
+}
+
+/// `awk '{print "text " $1}'` and `sed 's/^/text /'` are how commands are built for a shell.
+fn built_line(command: &Command) -> Option<String> {
+    let program = command.arguments.value("--expression").or(command.arguments.word(0))?;
+    let start = match command.family.as_str() {
+        "awk" => program
+            .split_once("print")?
+            .1
+            .trim_start_matches(['f', ' ', '('])
+            .strip_prefix('"')?
+            .split(['"', '%'])
+            .next()?,
+        _ => {
+            let (delimiter, rest) = program.strip_prefix('s')?.split_at_checked(1)?;
+            rest.strip_prefix(['^', '.'])?.split(delimiter).nth(1)?.split(['&', '\\']).next()?
+        }
+    };
+    (!start.is_empty()).then(|| format!("{start}{SOME}\n"))
 }
 
 /// A line that stood for everything in a folder now stands for some of it.
@@ -85,7 +103,11 @@ fn prints_download(command: &Command) -> bool {
             !arguments.has("--remote-name") && arguments.value("--output").is_none_or(is_stdout)
         }
         "wget" => arguments.value("--output-document").is_some_and(is_stdout),
-        _ => true,
+        "gh" | "glab" => arguments.word(0) == Some("api"),
+        "aws" | "gsutil" | "gcloud" | "rclone" | "s3cmd" | "mc" => {
+            arguments.words().any(|it| it == "cat" || it == "-")
+        }
+        family => is_among(family, "fetch http https xh lynx"),
     }
 }
 
@@ -104,7 +126,7 @@ fn echo(args: &[String]) -> String {
     unescape(&args[flags..].join(" ")) + "\n"
 }
 
-fn printf(args: &[String]) -> String {
+pub fn printf(args: &[String]) -> String {
     let mut args = args.iter().skip_while(|it| *it == "--").peekable();
     let format = unescape(args.next().map_or("", String::as_str)).replace("%%", "\u{fffd}");
     let mut printed = String::new();

@@ -28,6 +28,8 @@ const WRAPPERS: &[(&str, &str, &str, usize)] = &[
     ("flock", "", "-w,--timeout= -E= -c,--command=", 1),
     ("strace ltrace", "", "-e= -o= -p= -s= -u= -E= -P=", 0),
     ("caffeinate", "", "-t= -w=", 0),
+    ("entr watchexec", "", "-e,--exts= -w,--watch= -i,--ignore=", 0),
+    ("lerna", "exec", "--scope= --ignore=", 0),
     ("pkexec", "", "--user=", 0),
     ("runuser", "", "-u,--user= -g=", 0),
     ("nsenter unshare", "", "-t,--target=", 0),
@@ -62,7 +64,20 @@ pub fn unwrap(command: &Command, context: &Context<'_>) -> Option<Inner> {
     let (family, args) = (command.family.as_str(), &command.args[..]);
     match family {
         "xargs" => return Some(xargs(args, context.stdin)),
-        "parallel" => return parallel(args, context.stdin),
+        "cmake" => {
+            let [flag, verb, rest @ ..] = args else { return None };
+            let start: &[&str] = if verb == "remove_directory" { &["rm", "-r"] } else { &[verb] };
+            let words: Vec<_> =
+                start.iter().map(|it| it.to_string()).chain(rest.iter().cloned()).collect();
+            return (flag == "-E").then(|| Inner::words(&words));
+        }
+        "concurrently" | "hyperfine" | "nodemon" => {
+            let is_code = |arg: &&String| arg.contains(' ') && !arg.starts_with('-');
+            let each: Vec<_> =
+                args.iter().filter(is_code).map(|code| format!("({code}\n)")).collect();
+            return (!each.is_empty()).then(|| Inner::code(&each.join("\n")));
+        }
+        "parallel" if !command.arguments.has("--dry-run") => return parallel(args, context.stdin),
         "su" | "runuser" | "script" | "sg" | "nix-shell" | "at" | "batch"
             if !command.arguments.has_any(&["-u", "--user"]) =>
         {
@@ -105,6 +120,13 @@ pub fn unwrap(command: &Command, context: &Context<'_>) -> Option<Inner> {
         }
     }
     rest = arguments.add_leading(rest.get(skipped..)?);
+    if family == "uv"
+        && rest
+            .first()
+            .is_some_and(|it| it == "-" || it.ends_with(".py") || it.starts_with("/dev/"))
+    {
+        return Some(Inner::words(&[&["python".into()], rest].concat()));
+    }
     if arguments.has_any(&["--list", "--help"]) {
         return None;
     }

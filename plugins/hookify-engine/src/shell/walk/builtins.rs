@@ -6,6 +6,7 @@ use std::rc::Rc;
 use super::{Stdin, Walker, size_of_all};
 use crate::places::absolute;
 use crate::shell::options::Grammar;
+use crate::shell::programs::printf;
 use crate::shell::syntax::{Part, Word, is_name};
 use crate::shell::value::{self, DOWNLOAD, UNKNOWN, has_marks, one_of};
 
@@ -45,7 +46,13 @@ impl Walker<'_> {
         let mut items = if name == target { None } else { self.variable(name) }.unwrap_or_default();
         self.spend(size_of_all(&items));
         match (array, items.first_mut()) {
-            (Some(mut more), _) => items.append(&mut more),
+            // The keys of `([key]=value)` are not kept, so a subscript stands for any value.
+            (Some(more), _) => {
+                items.extend(more.into_iter().map(|item| match item.split_once("]=") {
+                    Some((key, value)) if key.starts_with(value::CLASS) => value.into(),
+                    _ => item,
+                }))
+            }
             (None, Some(first)) if !target.contains('[') => first.push_str(value),
             (None, _) => items.push(value.into()),
         }
@@ -83,6 +90,10 @@ impl Walker<'_> {
                     Some(args.iter().take(1).chain(args.iter().skip(2)).cloned().collect());
             }
             "read" | "mapfile" | "readarray" => self.read(program, args, stdin),
+            "printf" => {
+                let [flag, name, format @ ..] = args else { return None };
+                (flag == "-v").then(|| self.assign(name, vec![printf(format)]))?;
+            }
             "trap" => self.traps.extend(operands.next().map(str::to_owned)),
             "eval" => {
                 let code = args.join(" ");

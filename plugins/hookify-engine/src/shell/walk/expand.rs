@@ -191,7 +191,7 @@ impl Walker<'_> {
             ("~", None) if name.is_empty() => UNKNOWN.into(),
             (_, None) => String::new(),
             ("" | "-" | "=" | "?", Some(value)) => value,
-            ("~", _) if name == "#" => SOME.into(),
+            ("~", _) if name == "#" || (name == "!" && operand.ends_with(']')) => SOME.into(),
             ("~", _) => UNKNOWN.into(),
             (operator, Some(value)) => trimmed(&value, operator, &operand),
         }
