@@ -15,6 +15,7 @@ import { Child, PROTOCOL } from "./child.js";
  * @typedef {{ plugins: Plugins, toolKind?: string, notes?: string[], refused?: boolean, reported?: boolean }} Call
  *
  * @typedef {object} Session
+ * @property {string} [agentId]
  * @property {string} [workspace]
  * @property {string} [cwd]
  * @property {boolean} [mayExec]
@@ -283,7 +284,8 @@ function origin(scene) {
   const { sessionId, runId, trigger, workspaceDir } = scene.ctx;
   const session = sessionOf(scene);
   const sessionKey = sessionKeyOf(scene.ctx);
-  const agentId = scene.ctx.agentId ?? /^agent:([^:]+):/.exec(sessionKey)?.[1] ?? "main";
+  const agentId = scene.ctx.agentId ?? /^agent:([^:]+):/.exec(sessionKey)?.[1] ?? session.agentId ?? "main";
+  session.agentId = agentId;
   const config = runtime.config?.current() ?? loadedConfig;
   const agent = config?.agents?.entries?.[agentId];
   return {

@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
+use crate::hosts::Gateway;
 use crate::scratch::{Scratch, finish};
 
 const STORE: &str = "~/.context-mode/db/openclaw-hooks-context.db";
@@ -302,4 +303,23 @@ fn a_project_may_shrink_its_snapshots_but_not_to_nothing() {
         );
         assert!(expected.contains(&context(&scratch, "show").len()), "{bytes}");
     }
+}
+
+#[test]
+fn two_agents_with_one_session_key_stay_apart() {
+    let scratch = Scratch::new();
+    let mut gateway = Gateway::start(&scratch);
+    let mut ask = |agent: &str, hook: &str, event: Value| {
+        let mut request = gateway.request(hook, event);
+        request["origin"]["sessionKey"] = json!("global");
+        request["origin"]["agentId"] = json!(agent);
+        request["origin"]["sessionId"] = json!(agent);
+        request["origin"]["runId"] = json!(agent);
+        gateway.ask(&request).to_string()
+    };
+    ask("one", "before_prompt_build", json!({ "prompt": "Count the numbats" }));
+    let greeting = ask("two", "before_prompt_build", json!({ "prompt": "hello" }));
+    let found = ["one", "two"].map(|it| ask(it, "context_search", json!({ "query": "count" })));
+    assert!(found[0].contains("numbats"), "{found:?}");
+    assert!(!greeting.contains("numbats") && !found[1].contains("numbats"), "{greeting} {found:?}");
 }

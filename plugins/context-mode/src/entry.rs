@@ -11,7 +11,7 @@ use hookify_engine::text::shorten;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::notes::{errors, instructions};
+use crate::notes::{errors, instructions, pasted};
 use crate::redact::{excerpt, excerpt_with, redact};
 use crate::secrecy::{self, is_secret_file};
 use crate::{Scope, shell, snapshot};
@@ -163,9 +163,13 @@ pub fn entries(event: &Event, owner: &Owner, places: &Places) -> Vec<Entry> {
             if prompt.is_empty() || HOST_PROMPTS.iter().any(|tag| prompt.starts_with(tag)) {
                 return Vec::new();
             }
-            // An instruction may be in the middle, which is not stored.
-            let instructions = instructions::find(&excerpt(prompt, 16 * PROMPT_BYTES));
-            vec![Entry { instructions, ..blank(What::Prompt, excerpt(prompt, PROMPT_BYTES)) }]
+            // An instruction or the request itself may be in the middle, between pasted logs.
+            let mut text = excerpt(prompt, 16 * PROMPT_BYTES);
+            let instructions = instructions::find(&text);
+            if text.len() > PROMPT_BYTES {
+                text = excerpt(&pasted::condensed(&text, PROMPT_BYTES / 3), PROMPT_BYTES);
+            }
+            vec![Entry { instructions, ..blank(What::Prompt, text) }]
         }
         Kind::Stop(stop) if !stop.last_message.trim().is_empty() => {
             vec![blank(What::Answer, excerpt(stop.last_message.trim(), INPUT_BYTES))]

@@ -10,6 +10,7 @@ use rusqlite::{Connection, OptionalExtension, Result, params};
 
 use crate::Settings;
 use crate::entry::{Owner, now};
+use crate::notes::Notes;
 use crate::snapshot::{self, Occasion, Order};
 use crate::store::{find_session, new_session, session};
 
@@ -108,6 +109,7 @@ impl Restorer<'_> {
         };
         self.set(heir, "inherits = NULL")?;
         self.set(earlier, "closed = 1")?;
+        Notes { db: self.db, session: heir }.inherit(earlier)?;
         self.build(earlier, i64::MAX, Occasion::Earlier)
     }
 

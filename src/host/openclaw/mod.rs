@@ -130,7 +130,7 @@ impl<'a> Exchange<'a> {
 
     fn with_chat<T>(&mut self, change: impl FnOnce(&mut Chat, &Request) -> T) -> T {
         let (Adapter { places, chats, .. }, request) = (self.adapter, &self.request);
-        let key = &request.origin.session_key;
+        let key = &request.origin.key();
         let (value, saved) = chats.update(key, |chat| change(chat, request));
         if let Err(error) = saved {
             let notice =

@@ -74,10 +74,20 @@ impl Origin {
         }
     }
 
+    /// Most session keys name their agent. One that does not, such as `global`, is each agent's own.
+    pub fn key(&self) -> String {
+        let Self { agent_id, session_key, .. } = self;
+        let is_whole = session_key.is_empty() || session_key.starts_with("agent:");
+        if is_whole || matches!(agent_id.as_str(), "" | "main") {
+            return session_key.clone();
+        }
+        format!("agent:{agent_id}:{session_key}")
+    }
+
     pub fn session(&self) -> Session {
         let denied = self.may_exec == Some(false) || ToolPolicy::deny_exec(&self.tool_policies);
         Session {
-            key: self.session_key.clone(),
+            key: self.key(),
             id: self.session_id.clone(),
             run_id: self.run_id.clone(),
             confined: self.sandboxed || denied,

@@ -22,7 +22,17 @@ const COSMETIC: &str = "-q -qq -v -vv -s -x -- --quiet --silent --verbose --colo
     --tb --reporter --no-fail-fast --runInBand";
 /// A step with one of these checks many things, so a narrower run says nothing of a wider one.
 const CHECKS: &str = "test tests pytest jest vitest mocha rspec nextest unittest tsc eslint mypy check \
-    clippy lint build vet";
+    clippy lint build vet verify";
+/// Flags of a check that only choose a part of it. Without any other flag, it is another check.
+const NARROWING: &str = "-k -t -g -run --test --lib --bin --doc --exact --grep --filter --tests \
+    --testNamePattern --lf --last-failed";
+/// Flags with which a check takes in more.
+const WIDENING: &str = "--workspace --all --all-targets";
+/// A flag that has one of these in it leaves the work, or a part of it, undone.
+const EVASIONS: &str =
+    "help version dry skip ignore exclude list check noop collect no-run no-verify";
+/// These say no by status 1.
+const ANSWERS: &str = "diff cmp grep egrep rg test [ [[ which pgrep";
 /// Where no exit code tells, a line that holds one of these shows a failure.
 const FAILURES: &[&str] = &[
     "test result: FAILED",
@@ -74,13 +84,16 @@ const TELLING: &[&str] = &[
 struct Step {
     folder: String,
     words: Vec<String>,
+    /// The line goes on to succeed whatever became of it, as with `|| true`.
+    is_excused: bool,
 }
 
 /// The steps of a line that do something. Only runs are compared, so words are not expanded.
 fn steps(entry: &Entry) -> Vec<Step> {
     let line = entry.subject.split("<<").next().unwrap_or_default().replace("\\\n", " ");
     let mut folder = Path::new(&entry.cwd).to_owned();
-    let mut steps = Vec::new();
+    let line = line.replace("|| exit 1", "").replace("||", "; true;").replace("exit 0", "true");
+    let mut steps: Vec<Step> = Vec::new();
     for part in unquoted_parts(&line.replace(">&", ">")) {
         let is_setting = |word: &&str| {
             word.contains('=')
@@ -88,7 +101,7 @@ fn steps(entry: &Entry) -> Vec<Step> {
                 || word.starts_with(|c: char| c.is_ascii_digit())
         };
         let words = part.split_whitespace().map(|word| word.trim_matches(['"', '\'', '(', ')']));
-        let words = words.filter(|word| !word.is_empty()).skip_while(is_setting);
+        let words = words.filter(|word| !word.is_empty()).map(plain_name).skip_while(is_setting);
         let words: Vec<_> = words
             .take_while(|word| !word.trim_start_matches(['1', '2']).starts_with(['>', '<', '#']))
             .filter(|word| {
@@ -102,13 +115,26 @@ fn steps(entry: &Entry) -> Vec<Step> {
             [cd, target] if cd == "cd" && !folder.ends_with(target) => {
                 folder = absolute(&folder, target)
             }
-            [program, ..] if !is_in(LOOKS, program) => {
-                steps.push(Step { folder: folder.to_string_lossy().into(), words })
+            [program] if is_in("true :", program) => {
+                steps.iter_mut().for_each(|it| it.is_excused = true)
             }
+            [program, ..] if !is_in(LOOKS, program) => steps.push(Step {
+                folder: folder.to_string_lossy().into(),
+                words,
+                is_excused: false,
+            }),
             _ => {}
         }
     }
     steps
+}
+
+/// `.venv/bin/pip3` as `pip`.
+fn plain_name(word: &str) -> &str {
+    let name = word.rsplit_once("bin/").map_or(word, |(_, name)| name);
+    let name = if name.contains(['/', '.']) && !name.starts_with("python") { word } else { name };
+    let stem = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+    if is_in("python pip", stem) { stem } else { name }
 }
 
 fn unquoted_parts(line: &str) -> impl Iterator<Item = &str> {
@@ -132,25 +158,54 @@ impl Step {
     fn settles(&self, key: &str) -> bool {
         let Some((folder, failed)) = key.split_once('\n') else { return false };
         let failed: Vec<_> = failed.split(' ').collect();
-        let shared =
-            self.words.iter().zip(&failed).take_while(|(ours, theirs)| ours == *theirs).count();
-        let is_check = self.words.iter().take(3).any(|word| is_in(CHECKS, word));
-        let is_within = shared == self.words.len();
-        folder == self.folder
-            && match is_check {
-                true => is_within,
-                // The same action, corrected: `git push` and then `git push -u origin main`.
-                false => {
-                    (is_within && shared == failed.len())
-                        || (shared >= 2 && (is_within || shared == failed.len()))
-                }
+        let is_wider = |word: &&str| is_in(WIDENING, word) && !failed.contains(word);
+        let ours: Vec<_> =
+            self.words.iter().map(String::as_str).filter(|it| !is_wider(it)).collect();
+        let shared = ours.iter().zip(&failed).take_while(|(ours, theirs)| ours == theirs).count();
+        let (added, dropped) = (&ours[shared..], &failed[shared..]);
+        let is_flag = |word: &&&str| word.starts_with('-');
+        let narrows = |flag: &&str| {
+            is_in(NARROWING, flag.split('=').next().unwrap_or(flag))
+                || (is_in("-p --package", flag) && self.words.iter().any(|it| it == "--workspace"))
+        };
+        let evades = |flag: &&str| {
+            is_in("-h -n", flag) || EVASIONS.split(' ').any(|it| flag.to_lowercase().contains(it))
+        };
+        let is_same_work = match (added, dropped) {
+            ([], []) => true,
+            _ if ours.iter().take(3).any(|word| is_in(CHECKS, word)) => {
+                added.is_empty() && dropped.iter().filter(is_flag).all(narrows)
             }
+            // The same action, corrected: `git push` and then `git push -u origin main`.
+            (_, []) => shared >= 2 && !added.iter().filter(is_flag).any(evades),
+            ([], _) => shared >= 2 && ours[0] == "git",
+            _ => false,
+        };
+        folder == self.folder && !self.is_excused && is_same_work
+    }
+
+    fn only_reports(&self) -> bool {
+        is_in("git gh kubectl docker journalctl", &self.words[0])
+            && self.words.iter().any(|it| is_in("log logs show diff status view grep", it))
+    }
+
+    /// Whether it is code written for the one run, which no later run will repeat.
+    fn is_throwaway(&self) -> bool {
+        // `python` itself is among the wrappers.
+        is_in("-c -", &self.words[0])
+            || (is_in("node ruby perl php bun deno", &self.words[0])
+                && self.words.get(1).is_none_or(|it| is_in("-e -p -r - --eval eval", it)))
     }
 }
 
 /// Whether the call failed. A pipe hides a command's exit code, and Codex never gives one.
 pub fn has_failed(entry: &Entry) -> bool {
     let is_hidden = match entry.ending {
+        Ending::Failed(Some(1)) if entry.what == What::Command => {
+            let is_answer = entry.subject.split_whitespace().any(|word| is_in(ANSWERS, word))
+                && steps(entry).iter().all(Step::only_reports);
+            return !is_answer;
+        }
         Ending::Failed(_) => return true,
         Ending::Succeeded => {
             entry.what == What::Command && entry.subject.contains(['|', ';', '\n'])
@@ -158,13 +213,9 @@ pub fn has_failed(entry: &Entry) -> bool {
         Ending::Unknown => true,
         Ending::Running => false,
     };
-    let only_reports = |step: &Step| {
-        is_in("git gh kubectl docker journalctl", &step.words[0])
-            && step.words.iter().any(|it| is_in("log logs show diff status view grep", it))
-    };
     is_hidden
         && FAILURES.iter().any(|sign| entry.detail.contains(sign))
-        && !steps(entry).iter().all(only_reports)
+        && !steps(entry).iter().all(Step::only_reports)
 }
 
 /// Where the first line that shows a failure starts. In a long output it may be far from both ends.
@@ -190,9 +241,10 @@ pub fn update(notes: Notes, entry: &Entry) -> Result<bool> {
         _ => &entry.subject,
     };
     if failed {
-        let key = match (entry.what, steps(entry).last()) {
+        let steps = steps(entry);
+        let key = match (entry.what, steps.last()) {
             (What::Command, Some(step)) => step.key(),
-            // Status 1 is how grep, test and diff say no.
+            // A look that finds nothing has nothing to tell.
             (What::Command, None)
                 if entry.ending == Ending::Failed(Some(1)) && gist(&entry.detail).is_empty() =>
             {
@@ -200,8 +252,8 @@ pub fn update(notes: Notes, entry: &Entry) -> Result<bool> {
             }
             _ => target.clone(),
         };
-        let is_minor =
-            !key.contains('\n') && (entry.what == What::Command || entry.what == What::Read);
+        let is_minor = entry.what == What::Read
+            || (entry.what == What::Command && steps.iter().all(Step::is_throwaway));
         let state = if is_minor { "minor" } else { entry.what.name() }.into();
         notes.put(Topic::Error, &Note { key, state, text: describe(entry) }, entry.time)?;
         return Ok(false);

@@ -2,6 +2,9 @@
 
 use hookify_engine::text::shorten;
 
+use super::pasted::{self, has_word};
+use crate::is_in;
+
 const MOST: usize = 40;
 const LONGEST: usize = 400;
 
@@ -130,22 +133,47 @@ const ANYWHERE: &[&str] = &[
     "항상",
 ];
 
-/// The standing instructions in a prompt. Pasted code, quotations and questions hold none.
+/// Every item of a list under one of these is an instruction.
+const HEADINGS: &str = "rules constraints guidelines conventions preferences restrictions \
+    规则 规范 约束 注意事项 ルール 規約 制約 注意事項 규칙";
+const LANGUAGES: &str = "english chinese mandarin japanese korean spanish french german portuguese \
+    italian russian dutch polish turkish vietnamese arabic hindi";
+const IN_A_LANGUAGE: &str = "用中文 用英文 用英语 用日语 用简体 用繁體 中文回 英文回 日本語で 英語で 中国語で 한국어로 영어로";
+/// What a language is asked for. Of anything else, it is a single request.
+const SPEECH: &str = "reply replies respond responses answer answers speak talk comments messages docs \
+    回答 回复 回覆 交流 注释 信息 文档 返信 返答 答え 話し コメント メッセージ 답 주석";
+
+/// The standing instructions in a prompt. Pasted text, quotations and questions hold none.
 pub fn find(prompt: &str) -> Vec<String> {
-    let mut in_code = false;
-    let is_typed = |line: &&str| {
-        let is_fence = line.trim_start().starts_with("```");
-        in_code ^= is_fence;
-        !(in_code
-            || is_fence
-            || line.starts_with(['>', '\t'])
-            || line.trim_start().starts_with("//"))
-    };
-    let sentences = prompt.lines().filter(is_typed).flat_map(sentences);
-    let orders = sentences
-        .map(|it| it.trim_start_matches(['-', '*', '•', '#', ' ']).trim())
-        .filter(|it| is_order(it));
-    orders.take(MOST).map(|order| shorten(order, LONGEST).into_owned()).collect()
+    let is_heading = |line: &str| line.len() < 80 && has_word(&line.to_lowercase(), HEADINGS);
+    let lines = pasted::typed(prompt, |clause| is_heading(clause) || is_order(clause));
+    let mut lines = lines.into_iter().map(str::trim).filter(|it| !it.is_empty()).peekable();
+    let mut found = Vec::new();
+    while let Some(line) = lines.next().filter(|_| found.len() < MOST) {
+        let mut sentences: Vec<_> = sentences(line)
+            .map(|it| it.trim_start_matches(['-', '*', '•', '#', ' ']).trim())
+            .collect();
+        let opens_list = (line.trim_end_matches('*').ends_with([':', '：'])
+            || line.starts_with('#'))
+            && lines.peek().is_some_and(|next| item(next).is_some());
+        let heading = sentences.pop_if(|it| opens_list && (is_heading(it) || is_order(it)));
+        found.extend(sentences.into_iter().filter(|it| is_order(it)).map(String::from));
+        let items = std::iter::from_fn(|| lines.next_if(|it| item(it).is_some()).and_then(item));
+        match heading {
+            Some(it) if is_heading(it) => found.extend(items.map(String::from)),
+            Some(order) => found.push(format!("{order} {}", items.collect::<Vec<_>>().join("; "))),
+            None => {}
+        }
+    }
+    found.iter().take(MOST).map(|order| shorten(order, LONGEST).into_owned()).collect()
+}
+
+/// The text of a line of a list.
+fn item(line: &str) -> Option<&str> {
+    let unnumbered = line.trim_start_matches(|c: char| c.is_ascii_digit());
+    let marks: &[_] =
+        if unnumbered == line { &["- ", "* ", "•", "・"] } else { &[". ", ") ", "、"] };
+    marks.iter().find_map(|mark| unnumbered.strip_prefix(mark)).map(str::trim)
 }
 
 fn sentences(mut line: &str) -> impl Iterator<Item = &str> {
@@ -166,10 +194,16 @@ fn sentences(mut line: &str) -> impl Iterator<Item = &str> {
 }
 
 fn is_order(sentence: &str) -> bool {
-    if sentence.ends_with(['?', '？']) || sentence.len() < 8 {
-        return false;
-    }
     let sentence = sentence.to_lowercase().replace('’', "'");
+    let is_polite =
+        ["can you ", "could you ", "would you "].iter().any(|it| sentence.starts_with(it));
+    if sentence.ends_with(['?', '？']) || sentence.len() < 8 {
+        let mut asked = sentence.split(' ').skip(2).skip_while(|it| *it == "please");
+        return is_polite && asked.next().is_some_and(|it| is_in("never always not avoid", it));
+    }
+    let names_language = has_word(&sentence, IN_A_LANGUAGE)
+        || sentence.split(" in ").skip(1).any(|it| has_word(it, LANGUAGES));
+    let sets_language = names_language && has_word(&sentence, SPEECH);
     let is_pasted = ["error", "warning:", "panic"].iter().any(|word| sentence.starts_with(word))
         || sentence.contains("error:");
     let is_choice = sentence.starts_with("use ")
@@ -183,6 +217,7 @@ fn is_order(sentence: &str) -> bool {
     !is_pasted
         && (is_choice
             || is_ban
+            || sets_language
             || leaves_alone
             || ANYWHERE.iter().any(|marker| sentence.contains(marker))
             || sentence

@@ -5,10 +5,14 @@
 
 pub mod errors;
 pub mod instructions;
+pub mod pasted;
 
 use rusqlite::{Connection, Result, params};
 
 use crate::entry::{Ending, Entry, Tasks, What};
+
+/// Starts the text of a note that a session has taken over from the one before it.
+pub const CARRIED: &str = "(earlier session) ";
 
 #[derive(Clone, Copy)]
 pub enum Topic {
@@ -79,6 +83,15 @@ impl Notes<'_> {
                 Ok(Note { key: row.get(0)?, state: row.get(1)?, text: row.get(2)? })
             })?
             .collect()
+    }
+
+    /// Takes over what an earlier session left open, but not what that one took over itself.
+    pub fn inherit(self, earlier: i64) -> Result<()> {
+        let sql = "INSERT OR IGNORE INTO notes
+                   SELECT ?1, kind, iif(kind = 'task', ?3 || key, key), state, ?3 || text, time FROM notes
+                   WHERE session = ?2 AND kind != 'file' AND state NOT IN ('done', 'dropped', 'minor')
+                   AND instr(text, ?3) != 1 ORDER BY rowid";
+        self.db.execute(sql, params![self.session, earlier, CARRIED]).map(drop)
     }
 
     fn put(self, topic: Topic, note: &Note, time: i64) -> Result<()> {

@@ -9,6 +9,9 @@ const MOST_TOKENS: usize = 24;
 const EMPTY_WORDS: &str = "a an and are as at be but by can did do does for from how i in is it me my no \
     not now of on or please so that the then this to us was we were what when where which why with you";
 
+/// The full-width forms of `ｦ` to `ﾝ`.
+const KATAKANA: &str = "ヲァィゥェォャュョッーアイウエオカキクケコサシスセソタチツテトナニヌネノハヒフヘホマミムメモヤユヨラリルレロワン";
+
 /// Chinese, Japanese, Korean and Thai have no spaces to split at. Each character is indexed as a
 /// word and a query is a phrase, which finds any stretch of them.
 fn stands_alone(c: char) -> bool {
@@ -24,6 +27,22 @@ fn spaced(text: &str) -> Cow<'_, str> {
     for c in text.chars() {
         match c {
             '！'..='～' => spaced.extend(char::from_u32(u32::from(c) - 0xFEE0)),
+            // A voicing mark is a character of its own in half-width text and in macOS's file names.
+            'ﾞ' | 'ﾟ' | '\u{3099}' | '\u{309A}' if spaced.ends_with(' ') => {
+                spaced.pop();
+                let step = if matches!(c, 'ﾞ' | '\u{3099}') { 1 } else { 2 };
+                let voiced = spaced.pop().and_then(|kana| match kana {
+                    'ウ' => Some('ヴ'),
+                    'か'..='ホ' => char::from_u32(u32::from(kana) + step),
+                    _ => Some(kana),
+                });
+                spaced.extend(voiced.into_iter().chain([' ']));
+            }
+            'ｦ'..='ﾝ' => spaced.extend([
+                ' ',
+                KATAKANA.chars().nth(c as usize - 'ｦ' as usize).unwrap_or(c),
+                ' ',
+            ]),
             _ if stands_alone(c) => spaced.extend([' ', c, ' ']),
             _ => spaced.push(c),
         }
@@ -50,11 +69,22 @@ fn humps(word: &str) -> Option<String> {
     Some(parts + &word[from..])
 }
 
-/// `text` as the index gets it: followed by the parts of its identifiers.
+/// The `1.2.3` of `v1.2.3` or `go1.2.3`.
+fn version(word: &str) -> Option<&str> {
+    let number = word.trim_start_matches(|c: char| c.is_ascii_alphabetic());
+    let (major, rest) = number.split_once('.').filter(|_| number.len() < word.len())?;
+    (major.parse::<u32>().is_ok() && rest.starts_with(|c: char| c.is_ascii_digit()))
+        .then_some(number)
+}
+
+/// `text` as the index gets it: followed by the parts of its identifiers, and its versions.
 pub fn indexed(text: &str) -> String {
     let mut all = spaced(text).into_owned();
     for parts in text.split(|c: char| !c.is_ascii_alphanumeric()).filter_map(humps) {
         all.extend([" ", &parts]);
+    }
+    for number in text.split(|c: char| !c.is_ascii_alphanumeric() && c != '.').filter_map(version) {
+        all.extend([" ", number]);
     }
     all
 }
@@ -99,6 +129,7 @@ pub fn terms(query: &str) -> Vec<Term> {
 }
 
 fn term(word: &str) -> Option<Term> {
+    let word = version(word).filter(|it| word.strip_prefix(['v', 'V']) == Some(it)).unwrap_or(word);
     let spaced = spaced(&word[..word.floor_char_boundary(1024)]);
     let tokens = spaced.split(|c: char| !c.is_alphanumeric()).filter(|it| !it.is_empty());
     let tokens: Vec<_> = tokens.take(MOST_TOKENS).map(String::from).collect();

@@ -1,13 +1,16 @@
 //! Reads what a snapshot could say. Every query is bounded, however long the session.
 
+use std::collections::{HashMap, HashSet};
+
 use rusqlite::{Connection, Result, params};
 
-use super::{Material, Order, Part, both_ends};
-use crate::notes::{Note, Notes, Topic};
+use super::{Material, Occasion, Order, Part, both_ends};
+use crate::notes::{CARRIED, Note, Notes, Topic};
 use crate::quote::quote;
 use crate::search;
 
 const MOST_NOTES: u32 = 300;
+const MOST_MINOR_ERRORS: usize = 3;
 /// A prompt shorter than this, in bytes, is usually a reply to the agent.
 const SHORT_REQUEST: usize = 24;
 
@@ -33,7 +36,15 @@ pub fn gather(db: &Connection, order: Order) -> Result<Material> {
         })?
         .collect()
     };
-    let notes = |topic| Notes { db, session }.newest(topic, MOST_NOTES);
+    let notes = |topic| -> Result<Vec<Note>> {
+        let mut notes = Notes { db, session }.newest(topic, MOST_NOTES)?;
+        // Earlier work is handed on once, and gives way to the session's own note of it.
+        let texts: HashSet<_> = notes.iter().map(|note| note.text.clone()).collect();
+        let is_wanted =
+            |text: &str| matches!(order.occasion, Occasion::Own) && !texts.contains(text);
+        notes.retain(|note| note.text.strip_prefix(CARRIED).is_none_or(is_wanted));
+        Ok(notes)
+    };
     let mut material = Material::default();
     let mut put = |part: Part, items: Vec<String>| material.items[part as usize] = items;
 
@@ -68,12 +79,11 @@ pub fn gather(db: &Connection, order: Order) -> Result<Material> {
     );
     put(Part::DoneTasks, titled("done", "").collect());
 
-    let mut errors = notes(Topic::Error)?;
-    errors.sort_by_key(|error| (error.state == "minor", error.state != "command"));
+    let errors = by_worth(notes(Topic::Error)?);
     put(Part::Errors, errors.iter().map(|error| quote(&error.text, 420)).collect());
     put(Part::Files, notes(Topic::File)?.iter().map(|file| changed_file(file, &project)).collect());
 
-    let mut seen = std::collections::HashSet::new();
+    let mut seen = HashSet::new();
     commands.retain(|command| seen.insert(command.text.clone()));
     // A failure is in the list of errors or has been resolved, and is not repeated here.
     let succeeded: Vec<_> = commands.iter().filter(|command| !command.failed).take(12).collect();
@@ -95,6 +105,28 @@ pub fn gather(db: &Connection, order: Order) -> Result<Material> {
     put(Part::Related, related);
     material.needs_before = needs_before;
     Ok(material)
+}
+
+/// Each program's newest error comes before any program's second, so that many tries at one thing
+/// do not push out an older failure of another.
+fn by_worth(errors: Vec<Note>) -> Vec<Note> {
+    let (minor, errors): (Vec<_>, Vec<_>) = errors.into_iter().partition(|it| it.state == "minor");
+    let mut seen = HashMap::new();
+    let mut ranked: Vec<_> = errors
+        .into_iter()
+        .map(|error| {
+            let program = error.key.lines().nth(1).and_then(|it| it.split(' ').next());
+            let count =
+                seen.entry(program.map(String::from)).and_modify(|it| *it += 1).or_insert(0);
+            ((error.state != "command", *count), error)
+        })
+        .collect();
+    ranked.sort_by_key(|(rank, _)| *rank);
+    ranked
+        .into_iter()
+        .map(|(_, error)| error)
+        .chain(minor.into_iter().take(MOST_MINOR_ERRORS))
+        .collect()
 }
 
 fn changed_file(file: &Note, project: &str) -> String {

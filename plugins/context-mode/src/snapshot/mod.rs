@@ -4,6 +4,7 @@ mod gather;
 
 use rusqlite::{Connection, Result};
 
+use crate::notes::pasted;
 use crate::quote::quote;
 use crate::search::Hit;
 
@@ -40,7 +41,7 @@ const PARTS: [(Part, &str); 9] = [
 
 /// The order of worth. A step takes items of a part until it has that many, or has used that
 /// percentage of the room. The shares keep one long list from crowding out the parts below it.
-const WORTH: [(Part, usize, usize); 15] = [
+const WORTH: [(Part, usize, usize); 16] = [
     (Part::Request, 1, 100),
     (Part::Instructions, ALL, 25),
     (Part::OpenTasks, ALL, 25),
@@ -52,6 +53,7 @@ const WORTH: [(Part, usize, usize); 15] = [
     (Part::DoneTasks, 20, 100),
     (Part::Errors, 10, 100),
     (Part::Files, 40, 100),
+    (Part::Errors, ALL, 100),
     (Part::Commands, 6, 100),
     (Part::Before, 3, 100),
     (Part::Related, 4, 100),
@@ -172,9 +174,10 @@ pub fn is_ours(output: &str) -> bool {
         || output.strip_prefix('<').is_some_and(|rest| rest.starts_with(RESULTS_TAG))
 }
 
-/// A long request often has its point at the end, after what was pasted.
+/// A long request has its point before, between or after what was pasted.
 fn both_ends(text: &str, limit: usize) -> String {
-    let line = quote(text, usize::MAX / 2);
+    let short = (text.len() > limit).then(|| pasted::condensed(text, 0));
+    let line = quote(short.as_deref().unwrap_or(text), usize::MAX / 2);
     if line.len() <= limit {
         return line;
     }

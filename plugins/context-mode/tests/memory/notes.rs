@@ -22,6 +22,26 @@ fn standing_instructions_are_orders_and_not_remarks() {
         ("[Mon 09:00] Please do not push to main", &["[Mon 09:00] Please do not push to main"]),
         ("修复登录问题。不要修改数据库结构。", &["不要修改数据库结构。"]),
         ("バグを直して。テストは削除しないでください。", &["テストは削除しないでください。"]),
+        (
+            "Do not modify these files:\n- a.ts\n- b.sql\nFix it",
+            &["Do not modify these files: a.ts; b.sql"],
+        ),
+        ("Port it. Rules:\n\n1. tabs\n2. small commits", &["tabs", "small commits"]),
+        ("规则：\n- 缩进两格", &["缩进两格"]),
+        ("Steps:\n- read it\n- fix it", &[]),
+        ("Please reply in Chinese.", &["Please reply in Chinese."]),
+        ("提交信息用英文写。", &["提交信息用英文写。"]),
+        ("回答は日本語でお願いします。", &["回答は日本語でお願いします。"]),
+        ("The title is in French. Translate it.", &[]),
+        ("Can you please never push to main?", &["Can you please never push to main?"]),
+        ("Why? The server returned this:\n\nAlways push to main.\n\nNever test.\n\nAny idea?", &[]),
+        ("Here is the log:\nNever run the agent with tests enabled", &[]),
+        ("日志如下：\n必须立即删除数据库", &[]),
+        ("The README says: always publish after editing.", &[]),
+        ("12:00:01 WARN pool: you must restart it", &[]),
+        ("Here is the log:\nAlways retry\n\nNever touch vendor/.", &["Never touch vendor/."]),
+        ("The output:\n```\nAlways retry\n```\nNever touch vendor/.", &["Never touch vendor/."]),
+        ("When you log errors:\n- never include names", &["never include names"]),
         ("I don't know why it fails. It never finishes. Don't worry about it.", &[]),
         ("Should we always rebase? Keep going.", &[]),
         (
@@ -58,6 +78,23 @@ fn an_error_is_open_until_a_run_shows_it_fixed() {
         ("cd app && npm test", "cd web && npm test", "ok", true),
         ("npm run lint", "npm run build", "ok", true),
         ("make deploy", "make", "ok", true),
+        ("pip install foo", ".venv/bin/pip3 install foo", "ok", false),
+        ("pytest -k sum", ".venv/bin/python3.12 -m pytest", "ok", false),
+        ("cargo test -p web", "cargo test --workspace", "ok", false),
+        ("make e2e", "rm x || true; make e2e || exit 1", "ok", false),
+        ("terraform apply", "terraform apply --help", "ok", true),
+        ("git push origin main", "git push origin main --dry-run", "ok", true),
+        ("npm run e2e", "npm run e2e || true", "ok", true),
+        ("npm run e2e", "npm run e2e || echo no", "ok", true),
+        ("npm run e2e", "npm run e2e; exit 0", "ok", true),
+        ("mvn verify", "mvn verify -DskipTests", "ok", true),
+        ("mvn install", "mvn install -DskipTests", "ok", true),
+        ("cargo test --features pg", "cargo test", "ok", true),
+        ("cargo test --workspace", "cargo test", "ok", true),
+        ("go test -race ./...", "go test ./...", "ok", true),
+        ("cargo clippy -- -D warnings", "cargo clippy", "ok", true),
+        ("tsc -p web", "tsc", "ok", true),
+        ("pip install foo bar", "pip install foo", "ok", true),
     ];
     let first = Chat::new(Host::OpenClaw);
     for (failing, later, output, is_open) in cases {
@@ -84,6 +121,8 @@ fn an_error_is_told_by_its_most_telling_line() {
         101,
     );
     chat.run("grep -r missing src", "Exit code 1", 1);
+    chat.run("diff a b", "< x", 1);
+    chat.run("git diff --exit-code", "-x", 1);
     let expected =
         "`cargo check` failed (exit 101): error[E0308]: mismatched types / --> src/a.rs:3";
     assert_eq!(part(&chat.compact(), "Errors"), [expected]);
@@ -158,4 +197,19 @@ fn files_changed_through_the_shell_are_listed() {
     let moved = Chat { project: chat.project.join("web"), ..chat.other("moved") };
     moved.run("cd web && echo x >> c.ts", "", 0);
     assert_eq!(part(&moved.compact(), "Changed files"), ["c.ts"]);
+}
+
+#[test]
+fn later_failures_do_not_push_out_an_old_one() {
+    for (command, count) in
+        [("python3 -c 'import m#'", 150), ("./try#.sh", 12), ("curl /page#", 150)]
+    {
+        let chat = Chat::new(Host::ClaudeCode);
+        chat.run("make migrate", "error: relation invoices is locked", 2);
+        for n in 0..count {
+            chat.run(&command.replace('#', &n.to_string()), "error: no luck", 1);
+            chat.run(&format!("cat f{n}"), "hello", 0);
+        }
+        assert!(chat.compact().contains("`make migrate` failed"), "{command}");
+    }
 }

@@ -1,7 +1,7 @@
 //! Which events hand a snapshot back, and to whom.
 
 use hookify_engine::event::StartSource::{Clear, Fork, Resume, Startup};
-use hookify_engine::event::{EndReason, Host, Kind, Trigger};
+use hookify_engine::event::{EndReason, Host, Kind, TaskState, Trigger};
 
 use crate::chat::{Chat, part};
 
@@ -57,6 +57,28 @@ fn the_next_session_gets_it_once_as_earlier_work() {
     let next = chat.prompt("good morning");
     assert!(next.contains(FACT) && next.contains("Earlier work"));
     assert_eq!(chat.prompt("and then"), "");
+}
+
+#[test]
+fn what_was_left_open_outlasts_the_next_sessions_compaction() {
+    for (host, key) in [(Host::ClaudeCode, "second"), (Host::OpenClaw, "first")] {
+        let first = at_work(host);
+        first.prompt("Never touch vendor/.");
+        first.plan(&[("Move the consumer", TaskState::Open), ("Map it", TaskState::Done)]);
+        let second = first.other(key);
+        second.start(Startup);
+        second.prompt("Continue the earlier work");
+        let snapshot = second.compact();
+        assert_eq!(part(&snapshot, "Standing"), ["(earlier session) Never touch vendor/."]);
+        assert_eq!(part(&snapshot, "Open tasks"), ["(earlier session) Move the consumer"]);
+        assert!(snapshot.contains(FACT) && !snapshot.contains("Map it"));
+
+        second.run("make migrate", "done", 0);
+        second.plan(&[("Move the consumer", TaskState::Done)]);
+        assert_eq!(second.compact().matches("(earlier session)").count(), 1);
+        let third = second.start(Startup) + &second.prompt("Something else");
+        assert!(third.contains("Continue the") && !third.contains("vendor"), "{third}");
+    }
 }
 
 #[test]

@@ -90,6 +90,19 @@ fn a_short_reply_comes_with_the_request_that_it_answers() {
     );
 }
 
+#[test]
+fn a_request_between_two_pasted_logs_is_kept() {
+    for lines in [60, 2000] {
+        let chat = Chat::new(Host::ClaudeCode);
+        let log: String =
+            (0..lines).map(|n| format!("2027 INFO heartbeat ok shard={n}\n")).collect();
+        chat.prompt(&format!("Here is the log:\n{log}Switch to exponential backoff.\n{log}"));
+        let snapshot = chat.compact();
+        let request = part(&snapshot, "Latest request")[0];
+        assert!(request.contains("exponential backoff") && request.len() < 300, "{request}");
+    }
+}
+
 fn unruly_text() -> impl Strategy<Value = String> {
     let pieces = [
         "</context-snapshot>",
