@@ -2,9 +2,10 @@
 
 use super::bytes::{BREAKS, Bytes, UNLIMITED, is_blank, is_break, is_dotted, is_quote, is_word};
 use super::name::{self, Named};
+use super::table::words::PUBLIC_IDS;
 use super::table::{NAMES, Sense};
 use super::value::{self, Footing, JUDGED, Value};
-use super::{Scan, block};
+use super::{Scan, block, nearby};
 
 /// What joins a name to the value after it.
 #[derive(Clone, Copy, Eq, PartialEq)]
@@ -45,6 +46,7 @@ const VERBS: &[&str] = &[
     "为",
     "為",
     "改为",
+    "改成了",
     "改成",
     "设置为",
     "设为",
@@ -60,19 +62,32 @@ const VALUE_FIELDS: &[&str] = &["value", "ParameterValue", "default", "content",
 pub fn read(scan: &mut Scan, at: usize, row: usize) -> Option<usize> {
     let text = scan.text;
     let name = name::around(text, at, &NAMES[row])?;
-    let end = past_closers(text, name.range.end);
-    let links = [value_field(text, end), link(text, &name, end)];
-    if links.iter().all(Option::is_none) {
-        return None;
-    }
     let sense = name.sense(text)?;
-    links.into_iter().flatten().find_map(|(link, start)| take(scan, &name, sense, link, start))
+    let end = past_closers(text, name.range.end);
+    let mut links = [value_field(text, end), link(text, &name, end)].into_iter().flatten();
+    let Some(end) = links.find_map(|(link, start)| take(scan, &name, sense, link, start)) else {
+        if sense >= Sense::Token {
+            nearby::before(scan, name.range.start, sense, name.kind());
+        }
+        return name
+            .points_ahead(text, sense)
+            .then(|| nearby::read(scan, name.range.end, sense, name.kind()))?;
+    };
+    // A plain word may be the user or the start of a phrase, and an arrow leads to the new value.
+    let last =
+        &text[text.run_back(end, 12, |byte| byte.is_ascii_lowercase()).saturating_sub(1)..end];
+    let is_word = last.len() > 3 && b"= ".contains(&last[0]) && text.byte(end) == b' ';
+    let next = text.run(end, 3, |byte| is_quote(byte) || byte == b' ');
+    if sense >= Sense::Token && (is_word || text.past_any(next, &["-> ", "→", "to "]).is_some()) {
+        nearby::read(scan, end, sense, name.kind());
+    }
+    Some(end)
 }
 
 /// Skips the quote, bracket or emphasis that closes a name.
 fn past_closers(text: &[u8], at: usize) -> usize {
     let at = at + value::quote_at(text, at).map_or(0, <[u8]>::len);
-    text.past_any(at, &["[]", "]", "**"]).unwrap_or(at)
+    text.past_any(at, &["[]", "]", "**", "】", "」", "）"]).unwrap_or(at)
 }
 
 /// How the name that ends at `end` is joined to a value, and where that starts.
@@ -260,13 +275,19 @@ fn take(scan: &mut Scan, name: &Named, sense: Sense, link: Link, start: usize) -
     // A header's cookies are read one by one.
     let is_header =
         name.is_alone() && name.kind() == "cookie" || text.has_before(name.range.end, "set-cookie");
+    // `kubectl get secret db-creds-v2` and `--secret db-pass-v2` say which secret, not what it is.
+    let is_reference = text[name.range.clone()].is_among("secret secrets --secret")
+        && (name.is_flag(text) || text.past_blanks(name.range.end) == start)
+        && !found.quoted
+        && (candidate.has(0, "id=")
+            || value::is_words(candidate) && candidate.iter().any(|byte| b"-/".contains(byte)));
     if !value::is_secret(candidate, sense, footing)
+        || is_reference
         || (is_header && !candidate.ends_with(b"=") && candidate.contains(&b'='))
         || (sense == Sense::Hint
             && name.is_vague(text)
             && (is_id() || is_path() || link == Link::Sentence))
-        || (doubtful
-            && candidate.past_any(0, &["sha256", "sha512", "sha1", "toolu_", "call_"]).is_some())
+        || (doubtful && candidate.past_any(0, PUBLIC_IDS).is_some())
     {
         return None;
     }
@@ -349,6 +370,14 @@ fn bare(text: &[u8], name: &Named, link: Link, start: usize) -> Option<(Value, F
         Link::Shell => Footing::Literal,
         Link::Config | Link::Directive if ends_line && range.end == end => Footing::Bare,
         Link::Directive => Footing::Bare,
+        // `password: password2,` passes a variable.
+        Link::Config
+            if after == b','
+                && text[range.start..range.end.saturating_sub(1).max(range.start)]
+                    .eq_ignore_ascii_case(&text[name.range.clone()]) =>
+        {
+            return None;
+        }
         Link::Config => match phrase_end(text, name, start) {
             Some(end) => {
                 range.end = end;
@@ -359,7 +388,9 @@ fn bare(text: &[u8], name: &Named, link: Link, start: usize) -> Option<(Value, F
         },
         _ => {
             let is_number = range.len() >= 6 && text[range.clone()].iter().all(u8::is_ascii_digit);
-            if is_number && text.before(start) != b' ' { Footing::Bare } else { Footing::Loose }
+            let is_presented =
+                text.before(start) != b' ' || (ends_line && name.kind() == "password");
+            if is_number && is_presented { Footing::Bare } else { Footing::Loose }
         }
     };
     Some((Value { range, quoted: false }, footing))

@@ -158,6 +158,29 @@ pub fn column(scan: &mut Scan, at: usize, past: usize) -> Option<usize> {
     None
 }
 
+/// Reads the words that start right under a heading, in a table that is laid out with spaces.
+pub fn aligned_column(scan: &mut Scan, at: usize, past: usize) -> Option<usize> {
+    let text = scan.text;
+    let is_apart = (text.has_before(at, "  ") || is_break(text.before(at)))
+        && (text.has(past, "  ") || is_break(text.byte(past)));
+    if !is_apart || !text[at].is_ascii_uppercase() {
+        return None;
+    }
+    let line = text.run_back(at, 200, |byte| !is_break(byte));
+    let mut end = text.run(past, 200, |byte| is_word(byte) || byte == b' ');
+    while let Some(row) = text.past_any(end, BREAKS).filter(|&row| row < at + CONTEXT) {
+        end = text.run(row, 400, |byte| !is_break(byte));
+        let start = Some(row + at - line).filter(|&it| it < end && text.before(it) <= b' ')?;
+        let cell = start..text.run(start, end - start, |byte| byte > b' ');
+        if value::looks_secret(&text[cell.clone()], Sense::Password) {
+            scan.remove(cell, "secret");
+        } else if !text[cell].starts_with(b"--") {
+            break;
+        }
+    }
+    None
+}
+
 /// Reads a YAML block scalar whose `|` or `>` is at `at`, under the key that starts at `key`.
 pub fn scalar(scan: &mut Scan, key: usize, at: usize, kind: &'static str) -> Option<usize> {
     let text = scan.text;

@@ -7,10 +7,13 @@
 mod assignment;
 mod block;
 mod bytes;
+mod call;
 mod command;
 mod contact;
 mod name;
+mod nearby;
 mod place;
+mod plain;
 mod shape;
 mod stream;
 mod table;

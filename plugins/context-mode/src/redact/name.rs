@@ -4,7 +4,9 @@ use std::ops::Range;
 
 use super::MARK;
 use super::bytes::{Bytes, is_dotted, is_word};
-use super::table::words::{NEUTRAL_AFTER, PUBLIC_AFTER, PUBLIC_BEFORE, SECRET_KEYS};
+use super::table::words::{
+    NEUTRAL_AFTER, PUBLIC_AFTER, PUBLIC_BEFORE, PUBLIC_PHRASES, SECRET_KEYS,
+};
 use super::table::{Name, Sense};
 use super::value::segments;
 
@@ -19,10 +21,12 @@ pub struct Named {
 
 /// The name around the secret's word that starts at `at`. `None` if it is part of another word.
 pub fn around(text: &[u8], at: usize, row: &'static Name) -> Option<Named> {
-    let word = at..at + row.word.len();
-    if !row.word.is_ascii() {
+    if !row.word.as_bytes()[0].is_ascii() {
+        let word = at..at + row.word.len();
         return Some(Named { range: word.clone(), row, word });
     }
+    // A word of two letters is in the table with the sign that follows it.
+    let word = at..at + row.word.trim_end_matches([' ', '=', ':', '：', '"', '\'']).len();
     let (last, next) = (text.before(word.end), text.byte(word.end));
     let goes_on =
         next.is_ascii_lowercase() || (next.is_ascii_uppercase() && last.is_ascii_uppercase());
@@ -53,6 +57,7 @@ impl Named {
     pub fn sense(&self, text: &[u8]) -> Option<Sense> {
         let before = segments(&text[self.range.start..self.word.start]).last().unwrap_or(b"?");
         let mut sense = match self.row.word {
+            _ if self.is_alone() && PUBLIC_PHRASES.has(self.word_before(text)) => return None,
             _ if PUBLIC_BEFORE.has(before) => return None,
             "key" | "keys" if SECRET_KEYS.has(before) => Sense::Token,
             // Alone, these are as often a test's result or a folder.
@@ -71,13 +76,28 @@ impl Named {
         Some(sense)
     }
 
+    fn word_before<'a>(&self, text: &'a [u8]) -> &'a [u8] {
+        let end = self.range.start - usize::from(text.before(self.range.start) == b' ');
+        &text[text.run_back(end, 16, is_word)..end]
+    }
+
+    /// Whether a secret may follow at a distance, with no syntax to join them.
+    pub fn points_ahead(&self, text: &[u8], sense: Sense) -> bool {
+        let is_path = text.before(self.range.start) == b'/'
+            && text.byte(self.range.end) != b':'
+            && self.row.word.is_ascii()
+            && text.byte(self.range.end) != b' ';
+        let is_key = self.row.word == "key" && self.is_alone() && text.byte(self.word.end) == b' ';
+        !is_path && (sense >= Sense::Token || is_key)
+    }
+
     /// Whether this is a plain `key` or `signature`, whose value is often a hash or an id.
     pub fn is_vague(&self, text: &[u8]) -> bool {
         let in_query = matches!(text.before(self.range.start), b'?' | b'&' | b';')
             || text.has(self.word.start, "signature=");
         let is_variable =
             !self.is_alone() && !text[self.range.clone()].iter().any(u8::is_ascii_lowercase);
-        matches!(self.row.word, "key" | "keys" | "signature" | "sig")
+        matches!(self.row.word, "key" | "keys" | "signature" | "sig" | "license")
             && !(in_query || is_variable || self.is_flag(text))
     }
 }

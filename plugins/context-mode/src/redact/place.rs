@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::bytes::{Bytes, UNLIMITED, is_blank, is_break, is_dotted, is_quote, is_word};
 use super::table::{PLACES, Place, Sense};
 use super::value::{self, Footing, JUDGED};
-use super::{Scan, block, contact, shape};
+use super::{Scan, block, call, contact, nearby, shape};
 
 /// Reads what the marker at `at` points to.
 pub fn read(scan: &mut Scan, at: usize, row: usize) -> Option<usize> {
@@ -29,10 +29,27 @@ pub fn read(scan: &mut Scan, at: usize, row: usize) -> Option<usize> {
         Place::Authorization => authorization(scan, header_value(text, past)?),
         Place::Cookies => cookies(scan, header_value(text, past)?),
         Place::Sql => sql(scan, past),
-        Place::LoginCall => login_call(scan, past),
+        Place::LoginCall => call::strings(scan, past, 1..4, call::could_be_password),
+        Place::KeyCall => call::strings(scan, past, 0..1, call::could_be_password),
+        Place::ClientCall => {
+            call::strings(scan, past, 0..5, |it| value::looks_secret(it, Sense::Password))
+        }
+        Place::Account => (text.starts_word(at) && text.before(at) != b'/')
+            .then(|| nearby::after_account(scan, past))?,
+        Place::Typed => call::typed(scan, at, past),
+        Place::Insert => call::insert(scan, at, past),
+        Place::Cue => {
+            let is_word = !marker.word.starts_with(|it: char| it.is_ascii_alphabetic())
+                || text.starts_word(at)
+                    && text.before(at) != b'/'
+                    && !(is_word(text.before(past)) && is_word(text.byte(past)));
+            is_word.then(|| nearby::read(scan, past, Sense::Password, "password")).and(None)
+        }
         Place::Piped => piped(scan, at, past),
         Place::Pgpass => pgpass(scan, at),
-        Place::Column => block::column(scan, at, past),
+        Place::Column => {
+            block::column(scan, at, past).or_else(|| block::aligned_column(scan, at, past))
+        }
         Place::Pem => block::pem(scan, past),
         Place::WebKey => block::web_key(scan, at),
         Place::Query => {
@@ -156,23 +173,6 @@ fn sql(scan: &mut Scan, mut at: usize) -> Option<usize> {
     is_secret.then(|| scan.remove(range, "password"))
 }
 
-/// `login("user", "password")`: a string that comes second or third, and looks like a password.
-fn login_call(scan: &mut Scan, start: usize) -> Option<usize> {
-    let text = scan.text;
-    let mut at = start;
-    for index in 0..3 {
-        let found = value::quoted(text, at);
-        let end = found.as_ref().map_or_else(|| text.run(at, 40, is_dotted), |it| it.range.end + 1);
-        if let Some(found) = found.filter(|_| index > 0)
-            && value::is_secret(&text[found.range.clone()], Sense::Password, Footing::Loose)
-        {
-            scan.remove(found.range, "password");
-        }
-        at = text.past_blanks(text.past_any(end, &[","])?);
-    }
-    None
-}
-
 /// `echo PASSWORD | sudo -S …` and `docker login --password-stdin <<< PASSWORD`.
 fn piped(scan: &mut Scan, at: usize, past: usize) -> Option<usize> {
     let text = scan.text;
@@ -184,7 +184,7 @@ fn piped(scan: &mut Scan, at: usize, past: usize) -> Option<usize> {
     let start = match here_string {
         Some(arrows) => text.past_blanks(arrows + 3),
         None => {
-            let pipe = line + memchr::memrchr(b'|', &text[line..at])?;
+            let pipe = line + memchr::memrchr(b'|', &text[line..=at])?;
             let printer =
                 (line..pipe).rev().find_map(|at| text.past_any(at, &["echo ", "printf "]))?;
             let options = ["-n ", "-e ", "'%s' ", "\"%s\" ", "%s ", "'%s\\n' "];
@@ -195,6 +195,11 @@ fn piped(scan: &mut Scan, at: usize, past: usize) -> Option<usize> {
         .map_or_else(|| start..value::bare_end(text, start, JUDGED, b"|"), |it| it.range);
     if text.has(at, "chpasswd") {
         range.start = text.locate(range.clone(), ":")? + 1;
+    }
+    // A program that asks twice is given the password on two lines.
+    while let Some(escape) = text.locate(range.clone(), "\\n") {
+        password(scan, range.start..escape);
+        range.start = escape + 2;
     }
     password(scan, range).map(|_| past)
 }

@@ -1,8 +1,9 @@
 //! One pass over the text that wakes a reader wherever one of the table's words starts.
 
 use super::bytes::Bytes;
+use super::plain::Plain;
 use super::table::{NAMES, PLACES, PROGRAMS, SHAPES};
-use super::{Scan, assignment, command, place, shape};
+use super::{Scan, Span, assignment, command, place, shape};
 
 /// A reader looks at the word of one of its rows, and returns the position before which it need
 /// not look again.
@@ -61,6 +62,15 @@ const fn slot(bytes: u32) -> usize {
 
 /// Finds everything that one of the table's words leads to.
 pub fn scan(text: &[u8]) -> Scan<'_> {
+    let Some(plain) = Plain::of(text) else { return scan_plain(text) };
+    let mut spans = scan_plain(&plain.text).spans;
+    for Span { range, .. } in &mut spans {
+        *range = plain.start_of(range.start)..plain.end_of(range.end, text);
+    }
+    Scan { text, spans }
+}
+
+fn scan_plain(text: &[u8]) -> Scan<'_> {
     let mut scan = Scan { text, spans: Vec::new() };
     let mut resume = [0; READERS.len()];
     let head = |four: &[u8; 4]| INDEX.heads[slot(u32::from_le_bytes(*four))];

@@ -6,7 +6,8 @@ use super::MARK;
 use super::bytes::{Bytes, UNLIMITED, is_break, is_dotted, is_quote, is_word};
 use super::table::Sense;
 use super::table::words::{
-    EXTENSIONS, FOLLOWERS, NOT_VALUES, PROSE, REFERENCES, SAMPLES, STAND_INS, SYNTAX, TALK,
+    EXTENSIONS, FOLLOWERS, JARGON, NOT_VALUES, PROSE, PUBLIC_IDS, REFERENCES, SAMPLES, STAND_INS,
+    SYNTAX, TALK,
 };
 use super::word_set::WordSet;
 
@@ -160,6 +161,14 @@ pub fn segments(name: &[u8]) -> impl Iterator<Item = &[u8]> {
 
 /// Whether `value` reads as words, perhaps with a number or two, and not as random characters.
 pub fn is_words(value: &[u8]) -> bool {
+    let (oddness, length) = oddness(value);
+    let hex = value.iter().filter(|byte| byte.is_ascii_hexdigit()).count();
+    let is_hex = hex >= 16 && hex == length;
+    oddness * 3 <= length + 1 && !is_hex
+}
+
+/// How often `value` does what words do not, and how many letters and digits it has.
+fn oddness(value: &[u8]) -> (usize, usize) {
     let is_rare = |pair: &&[u8]| {
         let letter = usize::from(pair[0].to_ascii_lowercase() - b'a');
         !FOLLOWERS[letter].as_bytes().contains(&pair[1].to_ascii_lowercase())
@@ -185,9 +194,41 @@ pub fn is_words(value: &[u8]) -> bool {
             };
         }
     }
-    let hex = value.iter().filter(|byte| byte.is_ascii_hexdigit()).count();
-    let is_hex = hex >= 16 && hex == length;
-    oddness * 3 <= length + 1 && !is_hex
+    (oddness, length)
+}
+
+/// Whether `value` would be taken for a secret on sight: it is random, or a typical password.
+pub fn looks_secret(value: &[u8], sense: Sense) -> bool {
+    let count = |class: fn(&u8) -> bool| value.iter().filter(|byte| class(byte)).count();
+    let (digits, capitals) = (count(u8::is_ascii_digit), count(u8::is_ascii_uppercase));
+    let least = match sense {
+        Sense::Password => 8,
+        Sense::Hint => 24,
+        _ => 12,
+    };
+    let is_short = value.len() < 20;
+    if value.len() < least
+        || count(u8::is_ascii_lowercase) == 0
+        || (!is_short && count(|byte| b"%$".contains(byte)) > 0)
+        || count(|byte| b":.".contains(byte)) > usize::from(!is_short)
+        || is_short && count(|byte| b"_-/=".contains(byte)) > usize::from(digits > 0)
+    {
+        return false;
+    }
+    let (oddness, length) = oddness(value);
+    let needed =
+        if digits > 0 && value.len() >= 12 { length * 2 / 5 + 1 } else { length * 2 / 3 + 1 };
+    let is_random = capitals > 0 && oddness >= needed && !(length < 32 && talks(value, &JARGON));
+    let number = &value[value.run_back(value.len(), 8, |byte| byte.is_ascii_digit())..];
+    let is_typical = sense == Sense::Password
+        && digits > 0
+        && capitals > 0
+        && value[0].is_ascii_alphabetic()
+        && count(|byte| b"_-/=".contains(byte)) == 0
+        && (count(|byte| b"!@#$%&*".contains(byte)) > 0
+            || number.starts_with(b"123")
+            || number.len() == 4 && number.starts_with(b"202"));
+    (is_random || is_typical) && value.past_any(0, PUBLIC_IDS).is_none() && !is_placeholder(value)
 }
 
 fn is_plain_words(value: &[u8]) -> bool {
@@ -206,7 +247,7 @@ fn talks(value: &[u8], words: &WordSet) -> bool {
 pub fn is_expression(value: &[u8]) -> bool {
     let value = &value[value.run(0, 3, |byte| b"&*!([{_".contains(&byte))..];
     let head = value.run(0, JUDGED, |byte| byte.is_ascii_alphanumeric() || byte == b'_');
-    let operators = ["(", "[", "<", "::", "->", "?.", "!(", "!.", "{"];
+    let operators = ["(", "[", "<", "::", "->", "?.", "!(", "!.", "{", ":{"];
     let is_member = value.byte(head) == b'.' && !value.byte(head + 1).is_ascii_digit();
     let path = &value[..value.run(0, JUDGED, is_dotted)];
     let name_like = !value.byte(0).is_ascii_digit() && is_words(path);
@@ -250,6 +291,7 @@ fn could_be_secret(value: &[u8], sense: Sense, footing: Footing) -> bool {
     let has_space = value.contains(&b' ');
     let has_symbol = value.iter().any(|byte| b"!@#$%^&*+~".contains(byte));
     let words = is_words(value);
+    let capitals = value.run(0, 16, |byte| byte.is_ascii_uppercase());
     let is_sentence = has_space && !has_symbol && !value.contains(&b';');
     let first_word = value.split(|&byte| byte == b'-').next().unwrap_or_default();
     let describes = footing == Footing::Loose && NOT_VALUES.has(first_word);
@@ -260,6 +302,8 @@ fn could_be_secret(value: &[u8], sense: Sense, footing: Footing) -> bool {
         (Sense::Digits, _) => {
             (4..=12).contains(&value.len()) && value.iter().all(u8::is_ascii_digit)
         }
+        // `ORDER#01HV…` is the key of a record.
+        _ if sense != Sense::Password && capitals > 3 && value.byte(capitals) == b'#' => false,
         (Sense::Hint, _) | (Sense::Token, Footing::Loose) => has_letter && !words && !has_space,
         (Sense::Token, _) if has_space => false,
         (Sense::Token, _) if !has_letter => value.len() >= 12,

@@ -14,8 +14,19 @@ pub enum Place {
     Cookies,
     /// SQL that is followed by a quoted password.
     Sql,
-    /// A call whose last quoted argument is a password.
+    /// A call that takes a password after its first argument.
     LoginCall,
+    /// A call that takes a password or a key as its first argument.
+    KeyCall,
+    /// A call that may take a credential anywhere, among hosts and names.
+    ClientCall,
+    /// The name of a well-known account, which its password may follow.
+    Account,
+    /// A script that types into a prompt or a field.
+    Typed,
+    Insert,
+    /// A word that names no secret, but that one often follows.
+    Cue,
     /// A command that reads a password from what `echo` pipes to it.
     Piped,
     /// The port in a line of `.pgpass`.
@@ -53,14 +64,34 @@ pub const PLACES: &[Marker] = places! {
     OracleLogin: "oracle:thin:" "oracle:oci:";
     Webhook: "hooks.slack.com/services/" "hooks.slack.com/workflows/" "hooks.slack.com/triggers/"
         "discord.com/api/webhooks/" "discordapp.com/api/webhooks/" "/bot/v2/hook/" "/webhookb2/"
-        "hooks.zapier.com/hooks/catch/" "hc-ping.com/" "ifttt.com/use/" "/with/key/";
+        "hooks.zapier.com/hooks/catch/" "hc-ping.com/" "ifttt.com/use/" "/with/key/" "infura.io/v3/"
+        "infura.io/ws/v3/" "alchemy.com/v2/" "alchemyapi.io/v2/" "quiknode.pro/" "api.day.app/" "ftqq.com/"
+        "exchangerate-api.com/v6/" "/api/push/" "/api/webhook/" "/integrations/deploy/" "/build_hooks/"
+        "twitch.tv/app/" "youtube.com/live2/" "/reset-password/" "/password-reset/" "/reset_password/" "/password/reset/"
+        "/magic-link/";
     Authorization: "authorization";
     Cookies: "cookie";
     Sql: "identified ";
     LoginCall: "auth=(" "BasicAuth(" "DigestAuth(" ".login(" ".auth(" ".authenticate(" "simple_bind_s(" "NetworkCredential(" "PasswordCredentials("
-        "basic_auth(" "PlainCredentials(" "getConnection(" "mysqli_connect(" "new PDO(";
+        "basic_auth(" "PlainCredentials(" "getConnection(" "mysqli_connect(" "new PDO("
+        "new mysqli(" "mysql_connect(" "ldap_bind(" "ftp_login(" "WiFi.begin(" ".softAP(" "wlan.connect(" "jwt.sign("
+        "jwt.verify(" "jwt.encode(" "jwt.decode(" "createHmac(" "AES.encrypt(" "AES.decrypt(" "PlainAuth("
+        "Authentication(" "AuthenticationToken(" "Credentials.basic(" "AuthTokens.basic(" "AndPassword("
+        "create_user(" "create_superuser(" "username_pw_set(" "UserPassword(";
+    KeyCall: "bcrypt.hash(" "hashSync(" "bcrypt.compare(" "compareSync(" "hashpw(" "checkpw(" "password_hash("
+        "Hash::make(" "crypt(" "Fernet(" "hmac.new(" "SecretKeySpec(" "HMAC256(" "cookieParser(" "AES.new("
+        "pbkdf2Sync(" "scryptSync(" "from_secret(";
+    ClientCall: "connect(" "Connection(" "Client(" "Redis(" "Sequelize(" "Stripe(" "Credentials(" "Credential("
+        "Auth(" "Api(" "Bot(";
+    Account: "admin" "administrator" "root";
+    Typed: "send " "sendline(" "sendln " ".send(" ".fill(" ".type(" "send_keys(" "sendKeys(" ".setValue("
+        ".typeText(";
+    Insert: "insert into ";
+    Cue: "login" "log in" "logon" "sign in" "auth " "setuser" "unseal" "_salt" "wifi:" "]:587" "]:465" "http-basic"
+        "bundle config" "账号" "帐号" "账户" "帳號" "登录" "パス" "アカウント" "ログイン" "認証情報";
     Piped: "--password-stdin" "--with-token" "--passphrase-fd" "sudo -S" "chpasswd" "passwd --stdin"
-        "docker secret create" "secret put" "secret set";
+        "docker secret create" "secret put" "secret set" "| passwd" "| smbpasswd" "| vncpasswd" "| kinit"
+        "| cryptsetup" "env add";
     Pgpass: ":5432:" ":5433:" ":6432:" ":*:";
     Column: "password" "secret" "token" "api_key";
     Pem: "BEGIN ";

@@ -48,6 +48,7 @@ pub const PROGRAMS: &[Program] = programs! {
     "curl" after "": [Pair("-u", b':'), Pair("--user", b':'), Pair("-U", b':'), Pair("--proxy-user", b':'),
         Pair("--cert", b':'), Pair("-b", b'='), Pair("--cookie", b'=')];
     "http " | "https " | "xh " after "": [Pair("-a", b':'), Pair("--auth", b':')];
+    "ab " after "": [Pair("-A", b':'), Pair("-P", b':')];
     "etcdctl" after "": [Pair("--user", b':')];
     "skopeo" | "podman" | "buildah" after "": [Pair("--creds", b':')];
     "lftp" after "": [Pair("-u", b',')];
@@ -61,6 +62,12 @@ pub const PROGRAMS: &[Program] = programs! {
     "security" after "add-generic-password add-internet-password": [Flag("-w")];
     "security" after "unlock-keychain create-keychain": [Flag("-p")];
     "security" after "import set-key-partition-list": [Flag("-P")];
+    "schtasks" after "": [Flag("/rp"), Flag("/RP")];
+    "codecov" after "": [Flag("-t")];
+    "netsh" after "wlan": [Joined("key=")];
+    "cloudflared" after "install": [Operand(1)];
+    "travis" after "encrypt": [Operand(1)];
+    "ansible-vault" after "encrypt_string": [Operand(1)];
     "doctl" after "auth": [Flag("-t")];
     "nuget" after "push": [Flag("-k")];
     "gh " after "secret": [Flag("-b"), Flag("--body")];

@@ -68,5 +68,5 @@ pub const SHAPES: &[Shape] = shapes! {
         "LS0tLS1CRUdJTiBSU0EgUFJJVkFURS" | "LS0tLS1CRUdJTiBQUklWQVRF" | "LS0tLS1CRUdJTiBFQyBQUklWQVRF"
         | "LS0tLS1CRUdJTiBPUEVOU1NIIFBSSVZBVE" is_base64 20;
     "password-hash": "$2a$" | "$2b$" | "$2y$" | "$1$" | "$5$" | "$6$" | "$y$" | "$apr1$" crypt 26,
-        "pbkdf2_sha256$" crypt 40, "$argon2" argon 40;
+        "pbkdf2_sha256$" crypt 40, "$argon2" argon 40, "md5" hex 32, "{SSHA}" | "{SHA}" is_base64 24;
 };

@@ -34,6 +34,67 @@ pub static NEUTRAL_AFTER: WordSet = WordSet::new(
     old new confirm confirmation prod production dev staging test live hash phrase default",
 );
 
+/// As the word before a secret's word, these make it something public.
+pub static PUBLIC_PHRASES: WordSet = WordSet::new(
+    "public pub publishable cache primary foreign partition idempotency object page pagination \
+    continuation host design unexpected",
+);
+
+/// Near a secret's word, these introduce its value.
+pub static VALUE_LABELS: WordSet =
+    WordSet::new("value val default text data plaintext stringvalue is return");
+
+/// Near a secret's word, these introduce something else.
+pub static OTHER_LABELS: WordSet = WordSet::new(
+    "request req trace span commit rev hash etag nonce uuid guid jti kid job run build task pod \
+    container node client tenant account project order by for fn struct enum class func def impl \
+    interface const let md5 serial accessor thumbprint",
+);
+
+/// Names with one of these in them look random and are not.
+pub static JARGON: WordSet = WordSet::new(
+    "hmac pbkdf pkcs ecdsa ecdh hkdf sha aes rsa secp params token password auth oauth",
+);
+
+/// What stands between a value and a secret's word that comes after it.
+pub const AFTERWORDS: &[&str] = &[
+    " is the ",
+    " is my ",
+    " is your ",
+    " is our ",
+    " as the ",
+    " as your ",
+    " as my ",
+    " as ",
+    " for the ",
+    " > ",
+    " >> ",
+    " --name ",
+    "是",
+    "作为",
+    "が",
+];
+
+/// How hashes and ids start that look as random as a secret.
+pub const PUBLIC_IDS: &[&str] = &[
+    "sha256",
+    "sha384",
+    "sha512",
+    "sha1",
+    "h1:",
+    "toolu_",
+    "call_",
+    "msg_",
+    "req_",
+    "cus_",
+    "pk_",
+    "chatcmpl-",
+    "AAAAB3Nza",
+    "AAAAC3Nza",
+    "AAAAE2Vj",
+    "0x",
+];
+
 /// Values that are a type, a switch or a report of a state.
 pub static NOT_VALUES: WordSet = WordSet::new(
     "true false yes no on off none null nil undefined empty unset not n/a \

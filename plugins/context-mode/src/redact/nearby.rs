@@ -1,0 +1,168 @@
+//! A word that looks like a secret, shortly after one that means a secret, in any syntax.
+//!
+//! No syntax vouches for the word here, so it must look random or like a password by itself, and
+//! must not be the value of some other name.
+
+use std::ops::Range;
+
+use super::Scan;
+use super::bytes::{Bytes, UNLIMITED, is_blank, is_break, is_dotted, is_quote, is_word};
+use super::table::Sense;
+use super::table::words::{AFTERWORDS, OTHER_LABELS, PUBLIC_AFTER, VALUE_LABELS};
+use super::value::{self, Footing, JUDGED};
+
+/// How far a line is read, in bytes.
+const REACH: usize = 120;
+/// How many lines are read below one that announces them.
+const LINES_BELOW: usize = 4;
+/// Endings of a line whose subject goes on below.
+const ANNOUNCERS: &[&str] = &[":", "：", "{", "(", "=", "is", "是", "为", "は", "。", "↓"];
+
+/// Removes what looks like a secret after the word that ends at `from`.
+pub fn read(scan: &mut Scan, from: usize, sense: Sense, kind: &'static str) -> Option<usize> {
+    let text = scan.text;
+    let mut end = text.run(from, if sense == Sense::Hint { 24 } else { REACH }, |it| !is_break(it));
+    let found = words(scan, from..end, sense, kind, false);
+    let last = text.run_back(end, end - from, is_blank);
+    let announces = last == from || ANNOUNCERS.iter().any(|it| text.has_before(last, it));
+    if found.is_some() || sense == Sense::Hint || !announces {
+        return found;
+    }
+    for _ in 0..LINES_BELOW {
+        let start = text.run(text.past_any(end, &["\n", "\r\n"])?, 80, is_blank);
+        end = text.run(start, REACH, |byte| !is_break(byte));
+        let line = &text[start..end];
+        if let Some(found) = words(scan, start..end, sense, kind, true) {
+            return Some(found);
+        }
+        // Only a gap, a fence or another field of the same record may come between.
+        let field = &line[..line.run(0, 16, is_word)];
+        if !(line.is_empty()
+            || line.past_any(0, &["```", "# "]).is_some()
+            || field.is_among("type description sensitive"))
+        {
+            break;
+        }
+    }
+    None
+}
+
+/// Removes the secret in `X is the password` and `echo X > db_password`, given the name's start.
+pub fn before(scan: &mut Scan, name: usize, sense: Sense, kind: &'static str) -> Option<usize> {
+    let text = scan.text;
+    let path = text.run_back(name, 80, |byte| is_dotted(byte) || b"/~".contains(&byte));
+    let qualifier = text.run_back(path.saturating_sub(1), 12, |byte| byte.is_ascii_alphabetic());
+    let link = [path, qualifier].into_iter().find_map(|end| {
+        AFTERWORDS.iter().find(|it| text.has_before(end, it)).map(|it| end - it.len())
+    })?;
+    let end = text.run_back(link, 2, |byte| is_quote(byte) || byte == b' ');
+    let start = text.run_back(end, JUDGED, is_part);
+    let is_secret = value::looks_secret(&text[start..end], sense) && !text.has_before(start, "\\");
+    is_secret.then(|| scan.remove(start..end, kind))
+}
+
+/// Removes the password in `admin:X`, `root / X` and the like, given the end of the account's name.
+pub fn after_account(scan: &mut Scan, end: usize) -> Option<usize> {
+    let text = scan.text;
+    let start = text.past_any(end, &[":", "/", " / ", " ", "\", \"", "', '", "\",\"", "','"])?;
+    let word = value::trimmed(text, start..text.run(start, 40, is_part));
+    let is_secret = word.len() < 26
+        && !text[word.clone()].iter().any(|byte| b"/.=".contains(byte))
+        && text.byte(word.end) != b'('
+        && value::looks_secret(&text[word.clone()], Sense::Password);
+    is_secret.then(|| scan.remove(word, "password"))
+}
+
+fn is_part(byte: u8) -> bool {
+    byte.is_ascii_graphic() && !is_quote(byte) && !b"\\()[]{}<>,;|".contains(&byte)
+}
+
+/// Judges each word that starts in `part`. On a line below, it must be alone or called the value.
+fn words(
+    scan: &mut Scan,
+    part: Range<usize>,
+    sense: Sense,
+    kind: &'static str,
+    is_below: bool,
+) -> Option<usize> {
+    let text = scan.text;
+    let (mut at, mut found) = (part.start, None);
+    while at < part.end {
+        let start = at + usize::from(text.before(at) == b'\\');
+        let end = text.run(start, JUDGED, is_part);
+        at = end + 1;
+        if end - start < 6 || text[start..end].mentions("://") {
+            continue;
+        }
+        let word = without_owner(text, value::trimmed(text, start..end));
+        let candidate = &text[word.clone()];
+        let is_paired = text.has_before(word.start, " / ")
+            && (part.start + 6..part.start + 24).contains(&word.start)
+            && sense == Sense::Password;
+        // Most words are dismissed here.
+        if !candidate.iter().skip(1).any(|it| it.is_ascii_digit() || it.is_ascii_uppercase()) {
+            continue;
+        }
+        let gap = text.run_back(word.start, 8, |it| is_quote(it) || b" \t\\:=*>(".contains(&it));
+        let name = text.run_back(gap, 40, is_word).max(part.start.min(gap))..gap;
+        let label = value::segments(&text[name.clone()]).last().unwrap_or_default();
+        let sign = &text[gap..word.start];
+        let is_value = VALUE_LABELS.has(label);
+        let is_field = sign.contains(&b'=') || sign.ends_with(b"\"") && sign.contains(&b':');
+        let is_others = !label.is_empty()
+            && !is_value
+            && (is_field || PUBLIC_AFTER.has(label) || OTHER_LABELS.has(label));
+        let ends_line = is_break(text.byte(text.run(end, 4, |it| is_quote(it) || it == b' ')));
+        let is_alone = is_below && ends_line && word.start <= part.start + 2;
+        // Hashes and ids are everywhere, so they count only where a sentence presents them.
+        let is_presented = sense != Sense::Hint
+            && (is_alone && text.before(word.start) <= b' ' && !is_heading(text, part.start)
+                || is_value && !is_below
+                || ends_line && sign == b": " && is_prose(text, part.start..gap));
+        let is_secret = value::looks_secret(candidate, sense)
+            || is_presented && is_id(candidate)
+            || (is_paired && !candidate.contains(&b'/') || is_value && is_below)
+                && !value::is_expression(candidate)
+                && value::is_secret(candidate, sense, Footing::Loose);
+        let is_code = b"({".contains(&text.byte(end)) || text.has_before(word.start, super::MARK);
+        if is_secret && !is_others && !is_code && (!is_below || is_alone || is_value) {
+            let is_cut = end - start == JUDGED;
+            let end = if is_cut { text.run(end, UNLIMITED, is_part) } else { word.end };
+            found = Some(scan.remove(word.start..end, kind));
+        }
+    }
+    found
+}
+
+/// Whether the text before `line` ends without the colon that would present a value.
+fn is_heading(text: &[u8], line: usize) -> bool {
+    let end = text.run_back(line, 100, |byte| byte <= b' ' || byte == b'`');
+    !(text.has_before(end, ":") || text.has_before(end, "："))
+}
+
+/// Whether `range` has a few plain words and nothing else.
+fn is_prose(text: &[u8], range: Range<usize>) -> bool {
+    text.get(range).is_some_and(|it| {
+        it.len() < 40 && it.iter().all(|&byte| b" ()".contains(&byte) || byte.is_ascii_alphabetic())
+    })
+}
+
+fn is_id(word: &[u8]) -> bool {
+    word.len() >= 20
+        && word.iter().all(|&byte| byte.is_ascii_hexdigit() || byte == b'-')
+        && word.iter().any(u8::is_ascii_alphabetic)
+        && !value::is_filler(word)
+}
+
+/// `word` without a leading `user:`, `user/` or `name=`.
+fn without_owner(text: &[u8], word: Range<usize>) -> Range<usize> {
+    let end = text.run(word.start, word.len(), |byte| is_word(byte) || byte == b'.');
+    let owner = &text[word.start..end];
+    let is_owned = end + 2 < word.end
+        && match text[end] {
+            b':' | b'=' => value::is_words(owner),
+            b'/' => owner.len() > 3 && owner.iter().all(u8::is_ascii_lowercase),
+            _ => false,
+        };
+    if is_owned { end + 1..word.end } else { word }
+}
