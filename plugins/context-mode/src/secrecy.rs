@@ -113,6 +113,7 @@ pub fn prints_secret(line: &str, commands: &[Command]) -> bool {
         });
         (is_echo(command) && variables.any(is_secret_name))
             || is_listed(PRINTERS, command)
+            || code_prints_secret(&text)
             || (is_listed(GETTERS, command) && words.clone().any(is_secret_name))
             || (is_listed(VIEWERS, command) && words.any(|it| is_secret_file(it.as_ref())))
             || (!is_in(QUIET_READERS, &command.program)
@@ -121,6 +122,13 @@ pub fn prints_secret(line: &str, commands: &[Command]) -> bool {
     // What `$(…)` prints goes to another program.
     let is_captured = |it: &Command| !echoes && line.contains(&format!("$({}", it.source()));
     commands.iter().any(|it| prints(it) && !is_captured(it))
+}
+
+/// Whether code on the command line prints a variable such as `process.env.API_KEY`.
+fn code_prints_secret(code: &str) -> bool {
+    let words = code.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|it| !it.is_empty());
+    let mut lookup = words.skip_while(|it| !is_in("print console puts p", it)).take(200);
+    lookup.any(|it| is_in("env environ getenv ENV", it)) && lookup.take(2).any(is_secret_name)
 }
 
 /// For a line that stores a secret, what is kept in its place: its programs, and the secret files.

@@ -38,6 +38,8 @@ fn through_the_shell() {
         ("echo $OPENAI_KEY", "@@"),
         ("cat /run/secrets/db", "@@"),
         ("docker exec db cat /run/secrets/db", "@@"),
+        ("python3 -c 'import os; print(os.environ.get(\"DB_PASSWORD\"))'", "@@"),
+        ("node -p process.env.API_KEY", "@@"),
         ("gh auth token", "@@"),
         ("X=$(gh auth token); echo $X", "@@"),
         ("aws configure get aws_secret_access_key", "@@"),
@@ -58,6 +60,7 @@ fn through_the_shell() {
         ("grep -rn 'get secret' src", "src/a.rs:1:@@"),
         ("git commit -m 'Let users create token pairs'", "@@"),
         ("cargo test password", "@@"),
+        ("node -p process.env.HOME", "@@"),
         ("kubectl get pods", "@@"),
     ];
     for (cases, expected) in [(&secret[..], false), (&plain[..], true)] {
