@@ -1,70 +1,20 @@
 //! Secrets known by the name they are given, in config, code, commands, markup and sentences.
 
-use super::bytes::{BREAKS, Bytes, UNLIMITED, is_blank, is_break, is_dotted, is_quote, is_word};
+use super::bytes::{Bytes, UNLIMITED, is_blank, is_break, is_quote, is_word};
+use super::code::is_expression;
+use super::link::{self, Link};
 use super::name::{self, Named};
-use super::table::words::PUBLIC_IDS;
+use super::spelling::is_words;
 use super::table::{NAMES, Sense};
 use super::value::{self, Footing, JUDGED, Value};
 use super::{Scan, block, nearby};
-
-/// What joins a name to the value after it.
-#[derive(Clone, Copy, Eq, PartialEq)]
-enum Link {
-    /// `NAME=value` or `--name value`.
-    Shell,
-    /// `name: value` or `name = value`.
-    Config,
-    /// `<name>value</name>`.
-    Element,
-    /// `name 'value'` in SQL, `name value` in `.netrc` or `redis.conf`.
-    Directive,
-    /// `the name is value`, or a cell of a table.
-    Sentence,
-    /// `setName("value")`, `"name", "value"` or `name == "value"`: only a string counts.
-    Argument,
-}
-
-const ASSIGNS: &[&str] = &[":=", "=>", "?=", "+=", "<-", "=", ":", "：", "＝", "%3D", "\\u003d"];
-const VERBS: &[&str] = &[
-    "is now ",
-    "is set to ",
-    "is: ",
-    "is ",
-    "was ",
-    "to ",
-    "set to ",
-    "changed to ",
-    "of ",
-    "as ",
-    "- ",
-    "-> ",
-    "| ",
-    "是：",
-    "是:",
-    "是",
-    "为：",
-    "为",
-    "為",
-    "改为",
-    "改成了",
-    "改成",
-    "设置为",
-    "设为",
-    "は、",
-    "は",
-    "を",
-    "는",
-];
-/// What follows a name where the name and the value are two fields of one record.
-const VALUE_FIELDS: &[&str] = &["value", "ParameterValue", "default", "content", "string>"];
 
 /// Reads the value of the secret's name that has its word at `at`.
 pub fn read(scan: &mut Scan, at: usize, row: usize) -> Option<usize> {
     let text = scan.text;
     let name = name::around(text, at, &NAMES[row])?;
     let sense = name.sense(text)?;
-    let end = past_closers(text, name.range.end);
-    let mut links = [value_field(text, end), link(text, &name, end)].into_iter().flatten();
+    let mut links = link::all(text, &name);
     let Some(end) = links.find_map(|(link, start)| take(scan, &name, sense, link, start)) else {
         if sense >= Sense::Token {
             nearby::before(scan, name.range.start, sense, name.kind());
@@ -78,172 +28,12 @@ pub fn read(scan: &mut Scan, at: usize, row: usize) -> Option<usize> {
         &text[text.run_back(end, 12, |byte| byte.is_ascii_lowercase()).saturating_sub(1)..end];
     let is_word = last.len() > 3 && b"= ".contains(&last[0]) && text.byte(end) == b' ';
     let next = text.run(end, 3, |byte| is_quote(byte) || byte == b' ');
-    if sense >= Sense::Token && (is_word || text.past_any(next, &["-> ", "→", "to "]).is_some()) {
+    if sense >= Sense::Token
+        && (is_word || text.past_any(next, &["-> ", "→", "to ", ", \"", ", '"]).is_some())
+    {
         nearby::read(scan, end, sense, name.kind());
     }
     Some(end)
-}
-
-/// Skips the quote, bracket or emphasis that closes a name.
-fn past_closers(text: &[u8], at: usize) -> usize {
-    let at = at + value::quote_at(text, at).map_or(0, <[u8]>::len);
-    text.past_any(at, &["[]", "]", "**", "】", "」", "）"]).unwrap_or(at)
-}
-
-/// How the name that ends at `end` is joined to a value, and where that starts.
-fn link(text: &[u8], name: &Named, end: usize) -> Option<(Link, usize)> {
-    let at = text.past_blanks(end);
-    let opener = text.before(name.range.start);
-    let is_quoted = end > name.range.end && is_quote(opener);
-    let joined = |link, past| Some((link, text.past_blanks(past)));
-    if let Some(past) = text.past_any(at, &["===", "!==", "==", "!=", "||", "??", "or "]) {
-        return joined(Link::Argument, past);
-    }
-    if text.has(at, ":: ") {
-        return joined(Link::Sentence, at + 2);
-    }
-    // Between two colons it is one field among many, as in an ARN.
-    if text.has(at, "::")
-        || text.has(at, "://")
-        || (opener == b':' && text.byte(name.range.end) == b':' && !is_blank(text.byte(at + 1)))
-    {
-        return None;
-    }
-    if text.has_before(name.range.start, "${") {
-        return text.past_any(at, &[":-", ":=", ":"]).map(|past| (Link::Shell, past));
-    }
-    if let Some(past) = text.past_any(at, ASSIGNS) {
-        let openers = ["\"\"\"", "'''", "<<EOF", "<<-EOF", "<<'EOF'", "<<EOT", "<<-EOT"];
-        if let Some(line) =
-            text.past_any(text.past_blanks(past), &openers).and_then(|at| text.past_any(at, BREAKS))
-        {
-            return joined(Link::Sentence, line);
-        }
-        if at == end && text[at] != b':' && text[at].is_ascii() && !is_blank(text.byte(past)) {
-            return Some((Link::Shell, past));
-        }
-        // `NAME= command` sets nothing, and `/etc/passwd: text` is a message about a file.
-        if (at == end && text.has(at, "= ") && !name.is_alone())
-            || (opener == b'/' && text.has(at, ": "))
-        {
-            return joined(Link::Sentence, past);
-        }
-        if is_break(text.byte(text.past_blanks(past))) {
-            return next_line(text, text.past_blanks(past));
-        }
-        let past = text.past_any(past, &["** "]).unwrap_or(past);
-        let typed = (text[at] == b':').then(|| past_type(text, past)).flatten();
-        return joined(Link::Config, typed.unwrap_or(past));
-    }
-    match text.byte(at) {
-        b'>' if opener == b'<' || opener == b':' || is_quoted => {
-            joined(Link::Element, text.past_any(at + 1, &["<![CDATA["]).unwrap_or(at + 1))
-        }
-        b',' if is_quoted || (opener == b'#' && end > name.range.end) => {
-            joined(Link::Argument, at + 1)
-        }
-        b')' if is_quoted => joined(Link::Argument, text.past_any(at, &[") or ", ") ||", ") ??"])?),
-        b'(' if at == end => joined(Link::Argument, at + 1),
-        b'\n' | b'\r' if name.is_flag(text) => next_line(text, at),
-        // A field of a multipart form.
-        b'\n' | b'\r' if is_quoted && text.has_before(name.range.start - 1, "; name=") => {
-            joined(Link::Sentence, text.run(at, 4, is_break))
-        }
-        b'\n' | b'\r' => None,
-        _ if is_quoted && text.has_before(name.range.start - 1, "=") => {
-            let attributes = at..text.run(at, 200, |byte| !b"<>\n".contains(&byte));
-            joined(Link::Argument, text.locate(attributes, " value=")? + " value=".len())
-        }
-        _ if at > end && is_tag(text, name) => {
-            let attributes = text.run(at, 300, |byte| !b"<>\n".contains(&byte));
-            joined(Link::Element, text.past_any(attributes, &[">"])?)
-        }
-        _ if at > end && name.is_flag(text) && !is_quoted => {
-            (text[at] != b'-').then_some((Link::Shell, at))
-        }
-        _ => spaced(text, name, end, at),
-    }
-}
-
-fn is_tag(text: &[u8], name: &Named) -> bool {
-    text.before(text.run_back(name.range.start, 16, |byte| is_word(byte) || byte == b':')) == b'<'
-}
-
-/// A value that has the line after the break at `at` to itself, indented or as an item.
-fn next_line(text: &[u8], at: usize) -> Option<(Link, usize)> {
-    let line = text.past_any(at, BREAKS)?;
-    let start = text.past_blanks(line);
-    let start = text.past_any(start, &["- "]).unwrap_or(start);
-    let end = text.run(start, JUDGED, |byte| byte > b' ');
-    let is_alone = is_break(text.byte(end)) && !b":({[".contains(&text.before(end));
-    (start > line && is_alone).then_some((Link::Sentence, start))
-}
-
-/// The link where only space or words stand between the name and the value.
-fn spaced(text: &[u8], name: &Named, end: usize, at: usize) -> Option<(Link, usize)> {
-    let names_owner = text.past_any(at, &["for ", "is generated for "]).is_some();
-    if let Some(past) = text.past_any(at, VERBS).filter(|_| !names_owner) {
-        return Some((Link::Sentence, text.past_blanks(past)));
-    }
-    if at == end {
-        // Chinese and Japanese need no space.
-        return (!text.before(end).is_ascii()).then_some((Link::Sentence, at));
-    }
-    if names_owner {
-        let near = at..text.run(at, 80, |byte| !is_break(byte));
-        let past = [" is ", ": ", " = "]
-            .iter()
-            .find_map(|it| Some(text.locate(near.clone(), it)? + it.len()));
-        return Some((Link::Sentence, past?));
-    }
-    if let Some(past) = text.past_any(at, &["string = ", "0 ", "5 ", "7 "]) {
-        return Some((Link::Sentence, past));
-    }
-    let start = name.range.start;
-    // A setting's name may have more in front, as in npm's `//host/:_authToken`.
-    let indent = text.run_back(
-        text.run_back(start, 120, |byte| byte > b' ' && !is_quote(byte)),
-        80,
-        is_blank,
-    );
-    let previous = text.run_back(indent, 40, |byte| byte > b' ');
-    let is_last = || is_break(text.byte(text.past_blanks(value::bare_end(text, at, JUDGED, b""))));
-    let is_directive = (is_break(text.before(indent))
-        && text.before(start) <= b' '
-        && !text[start].is_ascii_uppercase()
-        && is_last())
-        || text.has_before(previous, " login ")
-        || (text[previous..indent].is_among("set config --global")
-            && text[previous.saturating_sub(16)..indent].mentions("config"))
-        || (is_break(text.before(previous))
-            && text[previous..indent].is_among("ENV ARG setenv setx"))
-        || (is_quote(text[at])
-            && !text.has(at, "`")
-            && !text[name.range.clone()].is_among("secret"));
-    Some((if is_directive { Link::Directive } else { Link::Sentence }, at))
-}
-
-/// Skips the type in `name: &str = "value"`.
-fn past_type(text: &[u8], at: usize) -> Option<usize> {
-    let end = text.run(at, 40, |byte| is_dotted(byte) || b" &'[]<>|?".contains(&byte));
-    let is_type =
-        text.has_before(end, " ") && text.has(end, "= ") && value::is_words(&text[at..end]);
-    is_type.then_some(end + 1)
-}
-
-/// Finds the value in `name: DB_PASSWORD, value: …`, in YAML, JSON, XML, HCL or flags.
-fn value_field(text: &[u8], end: usize) -> Option<(Link, usize)> {
-    let end = text.past_any(end, &["</key>", "</name>"]).unwrap_or(end);
-    let field =
-        text.run(end, 80, |byte| byte.is_ascii_whitespace() || b",\"'\\-<{".contains(&byte));
-    let past = past_closers(text, text.past_any(field, VALUE_FIELDS).filter(|_| field > end)?);
-    let at = text.past_blanks(past);
-    match text.byte(at) {
-        _ if text.before(past) == b'>' => Some((Link::Element, at)),
-        b'>' => Some((Link::Element, at + 1)),
-        b':' | b'=' => Some((Link::Config, text.past_blanks(at + 1))),
-        _ => (at > past && text.has_before(field, "--")).then_some((Link::Shell, at)),
-    }
 }
 
 /// Removes the value at `start` if it is a secret.
@@ -280,14 +70,15 @@ fn take(scan: &mut Scan, name: &Named, sense: Sense, link: Link, start: usize) -
         && (name.is_flag(text) || text.past_blanks(name.range.end) == start)
         && !found.quoted
         && (candidate.has(0, "id=")
-            || value::is_words(candidate) && candidate.iter().any(|byte| b"-/".contains(byte)));
+            || is_words(candidate) && candidate.iter().any(|byte| b"-/".contains(byte)));
     if !value::is_secret(candidate, sense, footing)
         || is_reference
+        || found.quoted && value::echoes(candidate, &text[name.range.clone()])
         || (is_header && !candidate.ends_with(b"=") && candidate.contains(&b'='))
         || (sense == Sense::Hint
             && name.is_vague(text)
             && (is_id() || is_path() || link == Link::Sentence))
-        || (doubtful && candidate.past_any(0, PUBLIC_IDS).is_some())
+        || (doubtful && value::is_public_id(candidate))
     {
         return None;
     }
@@ -306,9 +97,7 @@ fn take(scan: &mut Scan, name: &Named, sense: Sense, link: Link, start: usize) -
 /// Whether a part of `value` is a word, as in the cache key `linux-cargo-3f2a…`.
 fn has_long_word(value: &[u8]) -> bool {
     let mut parts = value.split(|byte| !byte.is_ascii_alphanumeric());
-    parts.any(|part| {
-        part.len() > 3 && part.iter().all(u8::is_ascii_lowercase) && value::is_words(part)
-    })
+    parts.any(|part| part.len() > 3 && part.iter().all(u8::is_ascii_lowercase) && is_words(part))
 }
 
 fn rest_of_list(scan: &mut Scan, mut end: usize, kind: &'static str) -> usize {
@@ -347,7 +136,7 @@ fn bare(text: &[u8], name: &Named, link: Link, start: usize) -> Option<(Value, F
         _ => value::bare_end(text, start, JUDGED, stops),
     };
     let whole = text.get(start..end)?;
-    if link != Link::Element && value::is_expression(whole) {
+    if link != Link::Element && is_expression(whole) {
         return None;
     }
     let mut range = value::trimmed(text, start..end);
@@ -358,7 +147,7 @@ fn bare(text: &[u8], name: &Named, link: Link, start: usize) -> Option<(Value, F
         || text.byte(rest) >= 0xE0;
     let is_lowercase = text[name.range.clone()].iter().any(u8::is_ascii_lowercase);
     let footing = match link {
-        Link::Element if after != b'<' && after != b']' => return None,
+        Link::Element if !text.has(range.end, "</") && after != b']' => return None,
         Link::Element => Footing::Literal,
         // A keyword argument in code.
         Link::Shell
@@ -390,7 +179,15 @@ fn bare(text: &[u8], name: &Named, link: Link, start: usize) -> Option<(Value, F
             let is_number = range.len() >= 6 && text[range.clone()].iter().all(u8::is_ascii_digit);
             let is_presented =
                 text.before(start) != b' ' || (ends_line && name.kind() == "password");
-            if is_number && is_presented { Footing::Bare } else { Footing::Loose }
+            // After `is:` or `密码是`, a last word is the value even if it is a plain one.
+            let is_answer = name.kind() == "password"
+                && (is_break(text.byte(end))
+                    || text.past_any(end, &["，", "。", "です"]).is_some())
+                && [": ", "是", "是 ", "为", "は", "："]
+                    .iter()
+                    .any(|it| text.has_before(start, it))
+                && text.before(name.range.start) != b'/';
+            if is_number && is_presented || is_answer { Footing::Bare } else { Footing::Loose }
         }
     };
     Some((Value { range, quoted: false }, footing))

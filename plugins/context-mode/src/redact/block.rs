@@ -5,6 +5,8 @@ use std::ops::Range;
 use super::bytes::{
     BREAKS, Bytes, UNLIMITED, is_base64, is_blank, is_break, is_dotted, is_quote, is_word,
 };
+use super::code::is_expression;
+use super::spelling::is_words;
 use super::table::Sense;
 use super::value::{self, Footing};
 use super::{CONTEXT, Scan};
@@ -40,7 +42,7 @@ pub fn pem(scan: &mut Scan, label: usize) -> Option<usize> {
                 || line.starts_with(b"=")
                 || text.has_before(next, "-----") && text.has(next, "END")
         };
-        let is_data = line.len() >= 40 || !value::is_words(line) || is_last();
+        let is_data = line.len() >= 40 || !is_words(line) || is_last();
         let is_whole = text.byte(end) != b':' && !is_dotted(text.byte(end));
         let data = match !line.is_empty() && is_data && (is_whole || line.len() >= 40) {
             _ if text.has(start, "END ") => None,
@@ -146,11 +148,10 @@ pub fn column(scan: &mut Scan, at: usize, past: usize) -> Option<usize> {
         let first = text.run(start, cell.len(), is_padding);
         let last = text.run_back(start + cell.len(), start + cell.len() - first, is_padding);
         let found = &text[first..last];
-        if found.mentions(str::from_utf8(&text[at..past]).ok()?) && value::is_words(found) {
+        if found.mentions(str::from_utf8(&text[at..past]).ok()?) && is_words(found) {
             // Another heading, which reads the rows below it.
             break;
-        } else if !value::is_expression(found)
-            && value::is_secret(found, Sense::Password, Footing::Loose)
+        } else if !is_expression(found) && value::is_secret(found, Sense::Password, Footing::Loose)
         {
             scan.remove(first..last, "secret");
         }

@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::Scan;
 use super::bytes::{Bytes, is_break, is_dotted, is_word};
 use super::place::password;
+use super::spelling::is_words;
 use super::table::{NAMES, Sense};
 use super::value::{self, Footing, JUDGED};
 use super::{CONTEXT, name};
@@ -17,6 +18,12 @@ fn arguments(text: &[u8], mut at: usize) -> (Vec<Option<Range<usize>>>, usize) {
         if let Some(quote) = value::quote_at(near, at)
             && let Some(found) = value::quoted(near, at)
         {
+            // A string that runs out of view is read whole, so that none of it is left.
+            let found = if found.range.end < near.len() {
+                found
+            } else {
+                value::quoted(text, at).unwrap_or(found)
+            };
             at = found.range.end + quote.len();
             all.last_mut().map(|string| string.get_or_insert(found.range));
             continue;
@@ -34,7 +41,7 @@ fn arguments(text: &[u8], mut at: usize) -> (Vec<Option<Range<usize>>>, usize) {
 }
 
 pub fn could_be_password(string: &[u8]) -> bool {
-    let is_address = string.iter().any(|byte| b".:/".contains(byte)) && value::is_words(string);
+    let is_address = string.iter().any(|byte| b".:/".contains(byte)) && is_words(string);
     !is_address && string.len() > 6 && value::is_secret(string, Sense::Password, Footing::Loose)
 }
 

@@ -26,7 +26,7 @@ pub fn read(scan: &mut Scan, at: usize, row: usize) -> Option<usize> {
     }
     let mut words = Words { text, at: end + usize::from(is_listed), is_listed, left: MOST_WORDS };
     if !program.after.is_empty() {
-        words.by_ref().take(6).find(|word| text[word.clone()].is_among(program.after))?;
+        words.by_ref().take(8).find(|word| text[word.clone()].is_among(program.after))?;
     }
     let words: Vec<_> = words.collect();
     for &takes in program.takes {
@@ -165,7 +165,9 @@ impl Iterator for Words<'_> {
                 end = inside.range.end + quote.len();
             } else if byte <= b' '
                 || byte >= 0xE0
-                || b";|&<>)".contains(&byte)
+                || b";|<>)".contains(&byte)
+                // People forget to quote a password with `&` in it.
+                || (byte == b'&' && (end == start || text.byte(end + 1) <= b' ' || text.has(end, "&&")))
                 || text.has(end, "\\n")
             {
                 break;

@@ -4,11 +4,11 @@ use std::ops::Range;
 
 use super::MARK;
 use super::bytes::{Bytes, is_dotted, is_word};
+use super::spelling::segments;
 use super::table::words::{
-    NEUTRAL_AFTER, PUBLIC_AFTER, PUBLIC_BEFORE, PUBLIC_PHRASES, SECRET_KEYS,
+    NEUTRAL_AFTER, OWNERS, PUBLIC_AFTER, PUBLIC_BEFORE, PUBLIC_PHRASES, SECRET_KEYS,
 };
 use super::table::{Name, Sense};
-use super::value::segments;
 
 const LONGEST: usize = 64;
 
@@ -32,7 +32,9 @@ pub fn around(text: &[u8], at: usize, row: &'static Name) -> Option<Named> {
         next.is_ascii_lowercase() || (next.is_ascii_uppercase() && last.is_ascii_uppercase());
     let is_hump = text[at].is_ascii_uppercase()
         && (!text.before(at).is_ascii_uppercase() || text[at + 1].is_ascii_lowercase());
-    if goes_on || !(row.joins || is_hump || text[at] == b'_' || text.starts_word(at)) {
+    let is_owned = || OWNERS.has(&text[text.run_back(at, 8, |it| it.is_ascii_alphabetic())..at]);
+    if goes_on || !(row.joins || is_hump || text[at] == b'_' || text.starts_word(at) || is_owned())
+    {
         return None;
     }
     let range = text.run_back(at, LONGEST, is_dotted)..text.run(word.end, LONGEST, is_word);
@@ -95,8 +97,8 @@ impl Named {
     pub fn is_vague(&self, text: &[u8]) -> bool {
         let in_query = matches!(text.before(self.range.start), b'?' | b'&' | b';')
             || text.has(self.word.start, "signature=");
-        let is_variable =
-            !self.is_alone() && !text[self.range.clone()].iter().any(u8::is_ascii_lowercase);
+        let is_variable = (!self.is_alone() || text.byte(text.past_blanks(self.range.end)) == b'=')
+            && !text[self.range.clone()].iter().any(u8::is_ascii_lowercase);
         matches!(self.row.word, "key" | "keys" | "signature" | "sig" | "license")
             && !(in_query || is_variable || self.is_flag(text))
     }

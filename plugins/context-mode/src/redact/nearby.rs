@@ -7,6 +7,9 @@ use std::ops::Range;
 
 use super::Scan;
 use super::bytes::{Bytes, UNLIMITED, is_blank, is_break, is_dotted, is_quote, is_word};
+use super::code::is_expression;
+use super::spelling::is_words;
+use super::spelling::segments;
 use super::table::Sense;
 use super::table::words::{AFTERWORDS, OTHER_LABELS, PUBLIC_AFTER, VALUE_LABELS};
 use super::value::{self, Footing, JUDGED};
@@ -15,8 +18,11 @@ use super::value::{self, Footing, JUDGED};
 const REACH: usize = 120;
 /// How many lines are read below one that announces them.
 const LINES_BELOW: usize = 4;
+const GIT_HASH: usize = 40;
 /// Endings of a line whose subject goes on below.
-const ANNOUNCERS: &[&str] = &[":", "：", "{", "(", "=", "is", "是", "为", "は", "。", "↓"];
+const ANNOUNCERS: &[&str] = &[
+    ":", "：", "{", "(", "=", "is", "是", "如下", "です", "below", "follows", "为", "は", "。", "↓",
+];
 
 /// Removes what looks like a secret after the word that ends at `from`.
 pub fn read(scan: &mut Scan, from: usize, sense: Sense, kind: &'static str) -> Option<usize> {
@@ -64,9 +70,19 @@ pub fn before(scan: &mut Scan, name: usize, sense: Sense, kind: &'static str) ->
 /// Removes the password in `admin:X`, `root / X` and the like, given the end of the account's name.
 pub fn after_account(scan: &mut Scan, end: usize) -> Option<usize> {
     let text = scan.text;
-    let start = text.past_any(end, &[":", "/", " / ", " ", "\", \"", "', '", "\",\"", "','"])?;
-    let word = value::trimmed(text, start..text.run(start, 40, is_part));
-    let is_secret = word.len() < 26
+    let start = text.past_any(
+        end,
+        &[":", "/", " / ", " ", "\": \"", "': '", "\", \"", "', '", "\",\"", "','"],
+    )?;
+    word_at(scan, start, 25)
+}
+
+/// Removes the word at `start` if it looks like a password of at most `longest` bytes.
+pub fn word_at(scan: &mut Scan, start: usize, longest: usize) -> Option<usize> {
+    let text = scan.text;
+    let start = start + usize::from(is_quote(text.byte(start)));
+    let word = value::trimmed(text, start..text.run(start, JUDGED, is_part));
+    let is_secret = word.len() <= longest
         && !text[word.clone()].iter().any(|byte| b"/.=".contains(byte))
         && text.byte(word.end) != b'('
         && value::looks_secret(&text[word.clone()], Sense::Password);
@@ -105,7 +121,7 @@ fn words(
         }
         let gap = text.run_back(word.start, 8, |it| is_quote(it) || b" \t\\:=*>(".contains(&it));
         let name = text.run_back(gap, 40, is_word).max(part.start.min(gap))..gap;
-        let label = value::segments(&text[name.clone()]).last().unwrap_or_default();
+        let label = segments(&text[name.clone()]).last().unwrap_or_default();
         let sign = &text[gap..word.start];
         let is_value = VALUE_LABELS.has(label);
         let is_field = sign.contains(&b'=') || sign.ends_with(b"\"") && sign.contains(&b':');
@@ -116,15 +132,20 @@ fn words(
         let is_alone = is_below && ends_line && word.start <= part.start + 2;
         // Hashes and ids are everywhere, so they count only where a sentence presents them.
         let is_presented = sense != Sense::Hint
-            && (is_alone && text.before(word.start) <= b' ' && !is_heading(text, part.start)
+            && (is_alone && text.before(word.start) <= b' '
                 || is_value && !is_below
-                || ends_line && sign == b": " && is_prose(text, part.start..gap));
+                || ends_line
+                    && sign == b": "
+                    && candidate.len() != GIT_HASH
+                    && is_prose(text, part.start..gap));
         let is_secret = value::looks_secret(candidate, sense)
             || is_presented && is_id(candidate)
             || (is_paired && !candidate.contains(&b'/') || is_value && is_below)
-                && !value::is_expression(candidate)
+                && !is_expression(candidate)
                 && value::is_secret(candidate, sense, Footing::Loose);
-        let is_code = b"({".contains(&text.byte(end)) || text.has_before(word.start, super::MARK);
+        let is_code = b"({".contains(&text.byte(end))
+            || text.has(end, "\":")
+            || text.has_before(word.start, super::MARK);
         if is_secret && !is_others && !is_code && (!is_below || is_alone || is_value) {
             let is_cut = end - start == JUDGED;
             let end = if is_cut { text.run(end, UNLIMITED, is_part) } else { word.end };
@@ -134,16 +155,11 @@ fn words(
     found
 }
 
-/// Whether the text before `line` ends without the colon that would present a value.
-fn is_heading(text: &[u8], line: usize) -> bool {
-    let end = text.run_back(line, 100, |byte| byte <= b' ' || byte == b'`');
-    !(text.has_before(end, ":") || text.has_before(end, "："))
-}
-
 /// Whether `range` has a few plain words and nothing else.
 fn is_prose(text: &[u8], range: Range<usize>) -> bool {
     text.get(range).is_some_and(|it| {
-        it.len() < 40 && it.iter().all(|&byte| b" ()".contains(&byte) || byte.is_ascii_alphabetic())
+        it.len() < 40
+            && it.iter().all(|&byte| b" ()".contains(&byte) || byte.is_ascii_alphanumeric())
     })
 }
 
@@ -160,7 +176,7 @@ fn without_owner(text: &[u8], word: Range<usize>) -> Range<usize> {
     let owner = &text[word.start..end];
     let is_owned = end + 2 < word.end
         && match text[end] {
-            b':' | b'=' => value::is_words(owner),
+            b':' | b'=' => is_words(owner),
             b'/' => owner.len() > 3 && owner.iter().all(u8::is_ascii_lowercase),
             _ => false,
         };

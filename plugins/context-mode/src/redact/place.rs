@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::bytes::{Bytes, UNLIMITED, is_blank, is_break, is_dotted, is_quote, is_word};
+use super::code::is_expression;
 use super::table::{PLACES, Place, Sense};
 use super::value::{self, Footing, JUDGED};
 use super::{Scan, block, call, contact, nearby, shape};
@@ -36,6 +37,7 @@ pub fn read(scan: &mut Scan, at: usize, row: usize) -> Option<usize> {
         }
         Place::Account => (text.starts_word(at) && text.before(at) != b'/')
             .then(|| nearby::after_account(scan, past))?,
+        Place::Flag => nearby::word_at(scan, past, 64),
         Place::Typed => call::typed(scan, at, past),
         Place::Insert => call::insert(scan, at, past),
         Place::Cue => {
@@ -127,7 +129,7 @@ fn authorization(scan: &mut Scan, start: usize) -> Option<usize> {
         let found = &text[judged.clone()];
         let is_encoded = is_known && found.len() >= 8 && found.ends_with(b"=");
         let is_secret = is_encoded || value::is_secret(found, Sense::Token, footing);
-        (is_secret && !value::is_expression(found) && !text.has(first, "Credential=")).then(|| {
+        (is_secret && !is_expression(found) && !text.has(first, "Credential=")).then(|| {
             let end = value::bare_end(text, first, UNLIMITED, b"");
             scan.remove(value::trimmed(text, first..end), "token")
         })
@@ -162,7 +164,10 @@ fn sql(scan: &mut Scan, mut at: usize) -> Option<usize> {
     }
     let start = text.past_any(at, &["by password ", "by ", "as "])?;
     if let Some(found) = value::quoted(text, start) {
-        let is_statement = text[at].is_ascii_uppercase() || text.byte(start) == b'\'';
+        let before = &text[text.run_back(at, JUDGED, |byte| !is_break(byte))..at];
+        let names_user = ["user ", "role ", "grant ", "@"].iter().any(|it| before.mentions(it));
+        let is_statement =
+            text[at].is_ascii_uppercase() || (text.byte(start) == b'\'' && names_user);
         return is_statement.then(|| password(scan, found.range))?;
     }
     let range = value::trimmed(text, start..value::bare_end(text, start, JUDGED, b";"));

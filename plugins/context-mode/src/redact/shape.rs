@@ -2,6 +2,7 @@
 
 use super::Scan;
 use super::bytes::{Bytes, UNLIMITED, is_base64, is_dotted, is_word};
+use super::spelling::is_words;
 use super::table::{SHAPES, Shape};
 use super::value::{self, JUDGED};
 
@@ -34,7 +35,7 @@ fn secret_beside_id(scan: &mut Scan, id_end: usize) {
     let text = scan.text;
     let start = text.run(id_end, 6, |byte| b",:\"' \t\r\n".contains(&byte));
     let end = text.run(start, 41, |byte| is_base64(byte) && byte != b'=');
-    if end - start == 40 && !value::is_words(&text[start..end]) {
+    if end - start == 40 && !is_words(&text[start..end]) {
         scan.remove(start..end, "aws-key");
     }
 }
@@ -48,7 +49,7 @@ fn is_image(text: &[u8], at: usize) -> bool {
 fn is_name(shape: &Shape, body: &[u8]) -> bool {
     let mut parts = body.split(|byte| !byte.is_ascii_alphanumeric());
     let has_capital_prefix = shape.word.bytes().all(|byte| byte.is_ascii_uppercase());
-    !has_capital_prefix && value::is_words(body) && parts.all(|part| part.len() < 32)
+    !has_capital_prefix && is_words(body) && parts.all(|part| part.len() < 32)
 }
 
 /// Reads a JSON Web Token, signed or encrypted.
@@ -97,7 +98,7 @@ pub fn discord(scan: &mut Scan) {
             && matches!(text[start], b'M' | b'N' | b'O')
             && text.run(dot + 1, 6, is_word) == dot + 7
             && end - (dot + 8) >= 27
-            && !value::is_words(&text[start..end])
+            && !is_words(&text[start..end])
         {
             scan.remove(start..end, "discord-token");
         }

@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use super::MARK;
 use super::bytes::{Bytes, UNLIMITED, is_break, is_dotted, is_quote, is_word};
+use super::spelling::{is_words, oddness, segments};
 use super::table::Sense;
 use super::table::words::{
-    EXTENSIONS, FOLLOWERS, JARGON, NOT_VALUES, PROSE, PUBLIC_IDS, REFERENCES, SAMPLES, STAND_INS,
-    SYNTAX, TALK,
+    EXTENSIONS, NOT_VALUES, PROSE, PUBLIC_IDS, REFERENCES, SAMPLES, STAND_INS, SYNTAX, TALK,
 };
 use super::word_set::WordSet;
 
@@ -31,7 +31,8 @@ pub fn quote_at(text: &[u8], at: usize) -> Option<&[u8]> {
 
 /// The contents of the string that opens at `at`. An unclosed one runs to the end of its line.
 pub fn quoted(text: &[u8], at: usize) -> Option<Value> {
-    const BRACKETS: [(&str, &str); 4] = [("“", "”"), ("‘", "’"), ("「", "」"), ("『", "』")];
+    const BRACKETS: [(&str, &str); 5] =
+        [("q{", "}"), ("“", "”"), ("‘", "’"), ("「", "」"), ("『", "』")];
     if let Some((open, close)) = BRACKETS.iter().find(|(open, _)| text.has(at, open)) {
         let end = text.locate(at..text.run(at, JUDGED, |byte| !is_break(byte)), close)?;
         return Some(Value { range: at + open.len()..end, quoted: true });
@@ -105,9 +106,15 @@ pub fn is_placeholder(value: &[u8]) -> bool {
     let wrapped = match (first, last) {
         (b'<', _) | (b'{', b'}') | (b'[', b']') | (b'(', b')') => is_words(inside),
         (b'%', b'%') | (b'@', b'@') | (b'_', b'_') | (b'$', _) => is_variable(inside),
+        (b'*', _) if last == b'*' || inside.has(0, "*") => is_plain_words(inside),
+        (b'0', _) if inside.has(0, "x") => inside.len() < 6,
         (b'%' | b':' | b'@' | b'*' | b'&', _) => inside.len() < 3 || is_identifier(inside),
         (b'#', _) => inside.len() == 6 && inside.iter().all(u8::is_ascii_hexdigit),
-        (b'/', _) => is_words(inside) || !inside.iter().any(u8::is_ascii_uppercase),
+        (b'/', _) => {
+            is_words(inside)
+                || value.past_any(0, &["/tmp/", "/var/", "/home/", "/Users/"]).is_some()
+                || !inside.iter().any(u8::is_ascii_uppercase)
+        }
         (b'\\', _) => b"$\\".contains(&inside.byte(0)),
         _ => false,
     };
@@ -140,61 +147,10 @@ fn is_version(value: &[u8]) -> bool {
 fn is_file_name(value: &[u8]) -> bool {
     let extension = value.rsplit(|&byte| byte == b'.').next().unwrap_or_default();
     let on_drive = value.has(1, ":\\");
-    on_drive || (extension.len() < value.len() && EXTENSIONS.has(extension) && is_words(value))
-}
-
-/// The words and numbers of a name: `dbHTTPPort_2` has `db`, `HTTP`, `Port` and `2`.
-pub fn segments(name: &[u8]) -> impl Iterator<Item = &[u8]> {
-    let mut at = 0;
-    std::iter::from_fn(move || {
-        let start = name.run(at, UNLIMITED, |byte| !byte.is_ascii_alphanumeric());
-        let first = name.get(start)?;
-        let capitals = name.run(start, UNLIMITED, |byte| byte.is_ascii_uppercase());
-        at = match capitals - start {
-            _ if first.is_ascii_digit() => name.run(start, UNLIMITED, |it| it.is_ascii_digit()),
-            0 | 1 => name.run(capitals, UNLIMITED, |byte| byte.is_ascii_lowercase()),
-            _ => capitals - usize::from(name.byte(capitals).is_ascii_lowercase()),
-        };
-        Some(&name[start..at])
-    })
-}
-
-/// Whether `value` reads as words, perhaps with a number or two, and not as random characters.
-pub fn is_words(value: &[u8]) -> bool {
-    let (oddness, length) = oddness(value);
-    let hex = value.iter().filter(|byte| byte.is_ascii_hexdigit()).count();
-    let is_hex = hex >= 16 && hex == length;
-    oddness * 3 <= length + 1 && !is_hex
-}
-
-/// How often `value` does what words do not, and how many letters and digits it has.
-fn oddness(value: &[u8]) -> (usize, usize) {
-    let is_rare = |pair: &&[u8]| {
-        let letter = usize::from(pair[0].to_ascii_lowercase() - b'a');
-        !FOLLOWERS[letter].as_bytes().contains(&pair[1].to_ascii_lowercase())
-    };
-    let (mut oddness, mut length) = (0, 0);
-    for part in value.split(|byte| !byte.is_ascii_alphanumeric()) {
-        length += part.len();
-        for (index, segment) in segments(part).enumerate() {
-            let is_joined = usize::from(index > 0);
-            oddness += is_joined;
-            oddness += match segment.len() {
-                digits if segment[0].is_ascii_digit() => {
-                    if digits > 4 {
-                        digits / 2
-                    } else {
-                        0
-                    }
-                }
-                1 => usize::from(segment != part),
-                2 => is_joined,
-                3 if segment == part => 0,
-                _ => segment.windows(2).filter(is_rare).count(),
-            };
-        }
-    }
-    (oddness, length)
+    on_drive
+        || (extension.len() < value.len()
+            && EXTENSIONS.has(extension)
+            && (extension.len() > 2 || is_words(value)))
 }
 
 /// Whether `value` would be taken for a secret on sight: it is random, or a typical password.
@@ -209,26 +165,33 @@ pub fn looks_secret(value: &[u8], sense: Sense) -> bool {
     let is_short = value.len() < 20;
     if value.len() < least
         || count(u8::is_ascii_lowercase) == 0
-        || (!is_short && count(|byte| b"%$".contains(byte)) > 0)
         || count(|byte| b":.".contains(byte)) > usize::from(!is_short)
-        || is_short && count(|byte| b"_-/=".contains(byte)) > usize::from(digits > 0)
     {
         return false;
     }
+    // These signs join the parts of names, paths and escapes, each of which may be a little odd.
+    let signs = count(|byte| b"_-/=%$".contains(byte));
+    let is_doubtful = digits == 0 || value.len() < 12 || signs * 12 > value.len();
     let (oddness, length) = oddness(value);
-    let needed =
-        if digits > 0 && value.len() >= 12 { length * 2 / 5 + 1 } else { length * 2 / 3 + 1 };
-    let is_random = capitals > 0 && oddness >= needed && !(length < 32 && talks(value, &JARGON));
+    let needed = if is_doubtful { length * 3 / 5 } else { length * 2 / 5 };
+    let is_random = capitals > 0 && oddness > needed && length * 3 >= value.len() * 2;
     let number = &value[value.run_back(value.len(), 8, |byte| byte.is_ascii_digit())..];
     let is_typical = sense == Sense::Password
         && digits > 0
         && capitals > 0
         && value[0].is_ascii_alphabetic()
-        && count(|byte| b"_-/=".contains(byte)) == 0
-        && (count(|byte| b"!@#$%&*".contains(byte)) > 0
+        && is_short
+        && count(|byte| b"_-/=%".contains(byte)) == 0
+        && (count(|byte| b"!@#$&*".contains(byte)) > 0
             || number.starts_with(b"123")
             || number.len() == 4 && number.starts_with(b"202"));
-    (is_random || is_typical) && value.past_any(0, PUBLIC_IDS).is_none() && !is_placeholder(value)
+    (is_random || is_typical) && !is_public_id(value) && !is_placeholder(value)
+}
+
+/// Whether `value` is a hash, an id or the name of a test.
+pub fn is_public_id(value: &[u8]) -> bool {
+    let is_test = value.starts_with(b"Test") && value.byte(4).is_ascii_uppercase();
+    is_test || value.past_any(0, PUBLIC_IDS).is_some()
 }
 
 fn is_plain_words(value: &[u8]) -> bool {
@@ -243,23 +206,13 @@ fn talks(value: &[u8], words: &WordSet) -> bool {
     segments(value).any(|segment| words.has(segment))
 }
 
-/// Whether an unquoted `value` is an expression: a call, an index, a member or a generic type.
-pub fn is_expression(value: &[u8]) -> bool {
-    let value = &value[value.run(0, 3, |byte| b"&*!([{_".contains(&byte))..];
-    let head = value.run(0, JUDGED, |byte| byte.is_ascii_alphanumeric() || byte == b'_');
-    let operators = ["(", "[", "<", "::", "->", "?.", "!(", "!.", "{", ":{"];
-    let is_member = value.byte(head) == b'.' && !value.byte(head + 1).is_ascii_digit();
-    let path = &value[..value.run(0, JUDGED, is_dotted)];
-    let name_like = !value.byte(0).is_ascii_digit() && is_words(path);
-    // `Summer.Time2024` and `Hello(World)1` are passwords.
-    let has_one_dot = path.iter().filter(|&&byte| byte == b'.').count() == 1;
-    let numbered = has_one_dot && path.last().is_some_and(u8::is_ascii_digit);
-    if value.windows(2).any(|pair| pair[0] == b')' && pair[1].is_ascii_alphanumeric()) {
-        return false;
+/// Whether `value` only repeats the end of `name`, as in `SHARED_SECRET = "shared-secret"`.
+pub fn echoes(value: &[u8], name: &[u8]) -> bool {
+    fn letters(text: &[u8]) -> impl Iterator<Item = u8> {
+        text.iter().rev().filter(|it| !b"-_. ".contains(it)).map(u8::to_ascii_lowercase)
     }
-    head > 0
-        && name_like
-        && ((is_member && !numbered) || value.past_any(head, &operators).is_some())
+    let mut name = letters(name);
+    letters(value).all(|letter| name.next() == Some(letter))
 }
 
 /// How surely the syntax around a value makes it a literal.
@@ -299,13 +252,14 @@ fn could_be_secret(value: &[u8], sense: Sense, footing: Footing) -> bool {
         return false;
     }
     match (sense, footing) {
+        (_, Footing::Loose) if words && is_dotted_path(value) => false,
         (Sense::Digits, _) => {
             (4..=12).contains(&value.len()) && value.iter().all(u8::is_ascii_digit)
         }
         // `ORDER#01HV…` is the key of a record.
         _ if sense != Sense::Password && capitals > 3 && value.byte(capitals) == b'#' => false,
         (Sense::Hint, _) | (Sense::Token, Footing::Loose) => has_letter && !words && !has_space,
-        (Sense::Token, _) if has_space => false,
+        (Sense::Token, _) if has_space || words && is_dotted_path(value) => false,
         (Sense::Token, _) if !has_letter => value.len() >= 12,
         (Sense::Token, Footing::Literal) => {
             (value.len() >= 8 && !words) || (has_digit && !is_constant(value))
@@ -333,6 +287,11 @@ fn could_be_secret(value: &[u8], sense: Sense, footing: Footing) -> bool {
             !is_variable(value) && (has_digit || !is_name)
         }
     }
+}
+
+/// `app.panel.v1`: the key of a setting.
+fn is_dotted_path(value: &[u8]) -> bool {
+    value.iter().filter(|&&byte| byte == b'.').count() > 1
 }
 
 /// `DB_PASSWORD`: the name of a variable.

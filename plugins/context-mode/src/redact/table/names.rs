@@ -43,13 +43,13 @@ pub const NAMES: &[Name] = names! {
     "secret" Password joins = true: "secrets" "secret";
     "token" Token joins = true: "token" "令牌" "トークン";
     "token" Token joins = false: "bearer" "jwt" "pat" "totp" "recovery codes" "recovery code"
-        "backup codes" "backup code" "access code";
+        "backup codes" "backup code" "access code" "sonar.login";
     "key" Token joins = true: "apikey" "api key" "accesskey" "access key" "secretkey" "privatekey" "privkey"
         "authkey" "appkey" "license key" "密钥" "密鑰" "秘钥" "私钥" "金鑰" "秘密鍵" "シークレットキー" "シークレット"
         "APIキー" "アクセスキー";
     "secret" Token joins = false: "credentials" "credential" "creds" "凭证" "授权码";
     "key" Hint joins = false: "keys" "key";
     "secret" Hint joins = false: "auth" "signature" "sig" "salt" "pepper" "hmac" "sas" "dockerconfigjson"
-        "sonar.login" "license" "ak=" "sk ";
+        "license" "encrypt" "ak=" "sk ";
     "cookie" Hint joins = true: "cookie" "jsessionid" "phpsessid" "connect.sid";
 };

@@ -22,6 +22,8 @@ pub enum Place {
     ClientCall,
     /// The name of a well-known account, which its password may follow.
     Account,
+    /// A flag with which many programs take a password or a key.
+    Flag,
     /// A script that types into a prompt or a field.
     Typed,
     Insert,
@@ -84,12 +86,13 @@ pub const PLACES: &[Marker] = places! {
     ClientCall: "connect(" "Connection(" "Client(" "Redis(" "Sequelize(" "Stripe(" "Credentials(" "Credential("
         "Auth(" "Api(" "Bot(";
     Account: "admin" "administrator" "root";
+    Flag: " -p " " -k " " -w " " -s " " -t " " -a ";
     Typed: "send " "sendline(" "sendln " ".send(" ".fill(" ".type(" "send_keys(" "sendKeys(" ".setValue("
         ".typeText(";
     Insert: "insert into ";
     Cue: "login" "log in" "logon" "sign in" "auth " "setuser" "unseal" "_salt" "wifi:" "]:587" "]:465" "http-basic"
-        "bundle config" "账号" "帐号" "账户" "帳號" "登录" "パス" "アカウント" "ログイン" "認証情報";
-    Piped: "--password-stdin" "--with-token" "--passphrase-fd" "sudo -S" "chpasswd" "passwd --stdin"
+        "bundle config" "> user " "--encrypt" "账号" "帐号" "账户" "帳號" "登录" "パス" "アカウント" "ログイン" "認証情報";
+    Piped: "--password-stdin" "--with-token" "--passphrase-fd" "--passwd-on-stdin" "sudo -S" "chpasswd" "passwd --stdin"
         "docker secret create" "secret put" "secret set" "| passwd" "| smbpasswd" "| vncpasswd" "| kinit"
         "| cryptsetup" "env add";
     Pgpass: ":5432:" ":5433:" ":6432:" ":*:";

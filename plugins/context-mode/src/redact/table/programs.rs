@@ -52,7 +52,7 @@ pub const PROGRAMS: &[Program] = programs! {
     "etcdctl" after "": [Pair("--user", b':')];
     "skopeo" | "podman" | "buildah" after "": [Pair("--creds", b':')];
     "lftp" after "": [Pair("-u", b',')];
-    "smbclient" | "rpcclient" | "smbget" after "": [Pair("-U", b'%'), Pair("--user", b'%')];
+    "winexe" | "smbclient" | "rpcclient" | "smbget" after "": [Pair("-U", b'%'), Pair("--user", b'%')];
     "xfreerdp" after "": [Joined("/p:")];
     "signtool" after "": [Flag("/p")];
     "plink" | "pscp" | "putty" after "": [Flag("-pw")];
@@ -68,6 +68,10 @@ pub const PROGRAMS: &[Program] = programs! {
     "cloudflared" after "install": [Operand(1)];
     "travis" after "encrypt": [Operand(1)];
     "ansible-vault" after "encrypt_string": [Operand(1)];
+    "rclone" after "obscure": [Operand(1)];
+    "gitlab-runner" after "register": [Flag("-r")];
+    "db2" after "using": [Operand(1)];
+    "isql" after "": [Operand(3)];
     "doctl" after "auth": [Flag("-t")];
     "nuget" after "push": [Flag("-k")];
     "gh " after "secret": [Flag("-b"), Flag("--body")];
@@ -78,7 +82,7 @@ pub const PROGRAMS: &[Program] = programs! {
     "mosquitto_passwd" after "-b": [Last];
     "wpa_passphrase" after "": [Operand(2)];
     "rabbitmqctl" after "add_user change_password authenticate_user": [Operand(2)];
-    "vault" | "cargo" after "login": [Operand(1)];
+    "vault" | "cargo" | "wandb" after "login": [Operand(1)];
     "mc " after "set": [Operand(4)];
     "net use" after "": [Operand(2), Operand(3)];
     "net user" after "": [Operand(2)];

@@ -10,6 +10,12 @@ pub static SECRET_KEYS: WordSet = WordSet::new(
     recovery unseal security storage developer integration routing ingest role crypto cipher",
 );
 
+/// A short word such as `pass` counts even when it is joined to one of these.
+pub static OWNERS: WordSet = WordSet::new(
+    "root admin user db sql mysql smtp mail ftp ldap redis mongo wifi proxy app ssh vpn auth login \
+    master new old my",
+);
+
 /// Before a secret's word, these make it something public.
 pub static PUBLIC_BEFORE: WordSet = WordSet::new(
     "public pub publishable cache primary foreign sort partition row \
@@ -25,7 +31,7 @@ pub static PUBLIC_AFTER: WordSet = WordSet::new(
     header prefix suffix field label placeholder hint prompt policy regex pattern format method mode \
     algorithm alg version ref arn env var command cmd helper provider store source stdin fd enabled \
     required error message fingerprint digest sha sha256 checksum index usage budget address \
-    sock socket authentication rate strength selector ring vault manager scope scopes issuer audience user username",
+    alphabet charset sock socket authentication rate strength selector ring vault manager scope scopes issuer audience user username",
 );
 
 /// After a secret's word, these change nothing.
@@ -46,14 +52,14 @@ pub static VALUE_LABELS: WordSet =
 
 /// Near a secret's word, these introduce something else.
 pub static OTHER_LABELS: WordSet = WordSet::new(
-    "request req trace span commit rev hash etag nonce uuid guid jti kid job run build task pod \
+    "request req session trace span commit rev hash etag nonce uuid guid jti kid job run build task pod \
     container node client tenant account project order by for fn struct enum class func def impl \
     interface const let md5 serial accessor thumbprint",
 );
 
-/// Names with one of these in them look random and are not.
+/// Words of programmers that are spelt like no others.
 pub static JARGON: WordSet = WordSet::new(
-    "hmac pbkdf pkcs ecdsa ecdh hkdf sha aes rsa secp params token password auth oauth",
+    "hmac pbkdf pkcs ecdsa ecdh hkdf sha aes rsa secp ssl tls evp obj http https json xml jwt pwd",
 );
 
 /// What stands between a value and a secret's word that comes after it.
