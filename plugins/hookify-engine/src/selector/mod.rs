@@ -97,8 +97,8 @@ impl Selector {
         Some(evidence)
     }
 
-    pub fn match_file(&self, access: Access, path: &Path, facts: &Facts) -> Option<Evidence> {
-        all(&self.tests, Subject::File(access, path), facts)
+    pub fn matches_file(&self, access: Access, path: &Path, facts: &Facts) -> bool {
+        all(&self.tests, Subject::File(access, path), facts).is_some()
     }
 
     /// The programs that it is about. They may have wildcards.

@@ -15,7 +15,7 @@ use crate::event::{Event, Kind, Work};
 use crate::fields::{Fields, File, Surroundings};
 use crate::pattern::{AnyOf, Haystack, wildcard};
 use crate::rule::{Action, Condition, Field, On, Rule};
-use crate::selector::{Access, Evidence, Gate};
+use crate::selector::{Access, Evidence, Gate, Selector};
 use crate::shell::{self, Reason, Script, Start};
 
 /// How many files or details a message names.
@@ -233,22 +233,20 @@ impl<'e> Hearing<'e> {
         let mut matches = Vec::new();
         for &rule in rules {
             let mut found = Match::new(rule, file.map(|file| file.path));
+            // The path is tried before the conditions, which may read a large text.
+            let selects = |selector: &Selector| {
+                file.is_some_and(|it| {
+                    selector.matches_file(access(it), it.path, self.surroundings.facts())
+                })
+            };
             if !found.tools_hold(fields)
+                || !rule.selector.as_ref().is_none_or(selects)
                 || !rule
                     .conditions
                     .iter()
                     .all(|it| found.holds(it, &fields.for_rule(rule, &it.field)))
             {
                 continue;
-            }
-            if let Some(selector) = &rule.selector {
-                let facts = self.surroundings.facts();
-                let Some(evidence) =
-                    file.and_then(|it| selector.match_file(access(it), it.path, facts))
-                else {
-                    continue;
-                };
-                found.note(evidence);
             }
             found.cancelled_by = outranking(allowed_by, rule);
             allowed_by = allowed_by.or((rule.action == Action::Allow).then_some(rule));
