@@ -48,6 +48,7 @@ impl Bytes for [u8] {
             && self.get(at..at + word.len()).is_some_and(|it| it.iter().zip(word.bytes()).all(same))
     }
 
+    #[inline]
     fn has_before(&self, at: usize, word: &str) -> bool {
         at >= word.len() && self.has(at - word.len(), word)
     }

@@ -185,10 +185,11 @@ fn spaced(text: &[u8], name: &Named, end: usize, at: usize) -> Option<(Link, usi
         return (!text.before(end).is_ascii()).then_some((Link::Sentence, at));
     }
     if names_owner {
-        let near = at..text.run(at, 80, |byte| !is_break(byte));
-        let past = [" is ", ": ", " = "]
-            .iter()
-            .find_map(|it| Some(text.locate(near.clone(), it)? + it.len()));
+        let near = &text[at..text.run(at, 80, |byte| !is_break(byte))];
+        let past = memchr::memchr_iter(b' ', near).map(|space| at + space).find_map(|space| {
+            text.past_any(space, &[" is ", " = "])
+                .or((text[space - 1] == b':').then_some(space + 1))
+        });
         return Some((Link::Sentence, past?));
     }
     if let Some(past) = text.past_any(at, &["string = ", "0 ", "5 ", "7 "]) {

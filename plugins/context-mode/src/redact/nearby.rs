@@ -5,7 +5,6 @@
 
 use std::ops::Range;
 
-use super::Scan;
 use super::bytes::{Bytes, UNLIMITED, is_blank, is_break, is_dotted, is_quote, is_word};
 use super::code::is_expression;
 use super::spelling::is_words;
@@ -13,11 +12,14 @@ use super::spelling::segments;
 use super::table::Sense;
 use super::table::words::{AFTERWORDS, OTHER_LABELS, PUBLIC_AFTER, VALUE_LABELS};
 use super::value::{self, Footing, JUDGED};
+use super::{MARK, Scan};
 
 /// How far a line is read, in bytes.
 const REACH: usize = 120;
 /// How many lines are read below one that announces them.
 const LINES_BELOW: usize = 4;
+const SHORTEST_ID: usize = 20;
+/// The length of a commit's hash, which often ends a sentence.
 const GIT_HASH: usize = 40;
 /// Endings of a line whose subject goes on below.
 const ANNOUNCERS: &[&str] = &[
@@ -89,8 +91,33 @@ pub fn word_at(scan: &mut Scan, start: usize, longest: usize) -> Option<usize> {
     is_secret.then(|| scan.remove(word, "password"))
 }
 
+/// Whether `byte` can be part of a secret that has no quotes to delimit it.
 fn is_part(byte: u8) -> bool {
-    byte.is_ascii_graphic() && !is_quote(byte) && !b"\\()[]{}<>,;|".contains(&byte)
+    const PARTS: [bool; 256] = {
+        let (mut parts, mut byte) = ([false; 256], b'!');
+        while byte <= b'~' {
+            parts[byte as usize] = !matches!(
+                byte,
+                b'"' | b'\''
+                    | b'`'
+                    | b'\\'
+                    | b'('
+                    | b')'
+                    | b'['
+                    | b']'
+                    | b'{'
+                    | b'}'
+                    | b'<'
+                    | b'>'
+                    | b','
+                    | b';'
+                    | b'|'
+            );
+            byte += 1;
+        }
+        parts
+    };
+    PARTS[usize::from(byte)]
 }
 
 /// Judges each word that starts in `part`. On a line below, it must be alone or called the value.
@@ -103,56 +130,77 @@ fn words(
 ) -> Option<usize> {
     let text = scan.text;
     let (mut at, mut found) = (part.start, None);
-    while at < part.end {
-        let start = at + usize::from(text.before(at) == b'\\');
+    while let Some(offset) =
+        text.get(at..part.end).and_then(|it| it.iter().position(|&it| is_part(it)))
+    {
+        let start = at + offset + usize::from(text.before(at + offset) == b'\\');
         let end = text.run(start, JUDGED, is_part);
         at = end + 1;
-        if end - start < 6 || text[start..end].mentions("://") {
-            continue;
-        }
-        let word = without_owner(text, value::trimmed(text, start..end));
-        let candidate = &text[word.clone()];
-        let is_paired = text.has_before(word.start, " / ")
-            && (part.start + 6..part.start + 24).contains(&word.start)
-            && sense == Sense::Password;
+        let whole = &text[start..end];
         // Most words are dismissed here.
-        if !candidate.iter().skip(1).any(|it| it.is_ascii_digit() || it.is_ascii_uppercase()) {
-            continue;
-        }
-        let gap = text.run_back(word.start, 8, |it| is_quote(it) || b" \t\\:=*>(".contains(&it));
-        let name = text.run_back(gap, 40, is_word).max(part.start.min(gap))..gap;
-        let label = segments(&text[name.clone()]).last().unwrap_or_default();
-        let sign = &text[gap..word.start];
-        let is_value = VALUE_LABELS.has(label);
-        let is_field = sign.contains(&b'=') || sign.ends_with(b"\"") && sign.contains(&b':');
-        let is_others = !label.is_empty()
-            && !is_value
-            && (is_field || PUBLIC_AFTER.has(label) || OTHER_LABELS.has(label));
-        let ends_line = is_break(text.byte(text.run(end, 4, |it| is_quote(it) || it == b' ')));
-        let is_alone = is_below && ends_line && word.start <= part.start + 2;
-        // Hashes and ids are everywhere, so they count only where a sentence presents them.
-        let is_presented = sense != Sense::Hint
-            && (is_alone && text.before(word.start) <= b' '
-                || is_value && !is_below
-                || ends_line
-                    && sign == b": "
-                    && candidate.len() != GIT_HASH
-                    && is_prose(text, part.start..gap));
-        let is_secret = value::looks_secret(candidate, sense)
-            || is_presented && is_id(candidate)
-            || (is_paired && !candidate.contains(&b'/') || is_value && is_below)
-                && !is_expression(candidate)
-                && value::is_secret(candidate, sense, Footing::Loose);
-        let is_code = b"({".contains(&text.byte(end))
-            || text.has(end, "\":")
-            || text.has_before(word.start, super::MARK);
-        if is_secret && !is_others && !is_code && (!is_below || is_alone || is_value) {
-            let is_cut = end - start == JUDGED;
-            let end = if is_cut { text.run(end, UNLIMITED, is_part) } else { word.end };
+        let is_notable = whole.len() >= 6
+            && (is_below
+                || whole.len() >= SHORTEST_ID
+                || text.has_before(start, "/ ")
+                || whole.iter().any(u8::is_ascii_uppercase));
+        if is_notable && let Some(word) = secret(text, start..end, part.start, sense, is_below) {
+            let end =
+                if whole.len() == JUDGED { text.run(end, UNLIMITED, is_part) } else { word.end };
             found = Some(scan.remove(word.start..end, kind));
         }
     }
     found
+}
+
+/// The secret in `whole`, a word of the stretch that starts at `from`.
+fn secret(
+    text: &[u8],
+    whole: Range<usize>,
+    from: usize,
+    sense: Sense,
+    is_below: bool,
+) -> Option<Range<usize>> {
+    let end = whole.end;
+    let word = without_owner(text, value::trimmed(text, whole));
+    let gap = text.run_back(word.start, 8, |it| is_quote(it) || b" \t\\:=*>(".contains(&it));
+    let name = text.run_back(gap, 40, is_word).max(from.min(gap))..gap;
+    let label = segments(&text[name]).last().unwrap_or_default();
+    let sign = &text[gap..word.start];
+    let is_value = VALUE_LABELS.has(label);
+    let is_field = sign.contains(&b'=') || sign.ends_with(b"\"") && sign.contains(&b':');
+    let is_others = !label.is_empty()
+        && !is_value
+        && (is_field || PUBLIC_AFTER.has(label) || OTHER_LABELS.has(label));
+    let is_code = b"({".contains(&text.byte(end)) || text.has(end, "\":");
+    let ends_line = is_break(text.byte(text.run(end, 4, |it| is_quote(it) || it == b' ')));
+    let is_alone = is_below && ends_line && word.start <= from + 2;
+    if is_others
+        || is_code
+        || text.has_before(word.start, MARK)
+        || is_below && !is_alone && !is_value
+    {
+        return None;
+    }
+    let candidate = &text[word.clone()];
+    // Hashes and ids are everywhere, so they count only where a sentence presents them.
+    let is_presented = sense != Sense::Hint
+        && (is_alone && text.before(word.start) <= b' '
+            || is_value && !is_below
+            || ends_line
+                && sign == b": "
+                && candidate.len() != GIT_HASH
+                && is_prose(text, from..gap));
+    // The second half of `admin / X` and a record's value need not look random.
+    let is_paired = sense == Sense::Password
+        && text.has_before(word.start, " / ")
+        && (from + 6..from + 24).contains(&word.start)
+        && !candidate.contains(&b'/');
+    let is_secret = value::looks_secret(candidate, sense)
+        || is_presented && is_id(candidate)
+        || (is_paired || is_value && is_below)
+            && !is_expression(candidate)
+            && value::is_secret(candidate, sense, Footing::Loose);
+    (is_secret && !candidate.starts_with(b"//") && !candidate.mentions("://")).then_some(word)
 }
 
 /// Whether `range` has a few plain words and nothing else.
@@ -164,7 +212,7 @@ fn is_prose(text: &[u8], range: Range<usize>) -> bool {
 }
 
 fn is_id(word: &[u8]) -> bool {
-    word.len() >= 20
+    word.len() >= SHORTEST_ID
         && word.iter().all(|&byte| byte.is_ascii_hexdigit() || byte == b'-')
         && word.iter().any(u8::is_ascii_alphabetic)
         && !value::is_filler(word)

@@ -23,13 +23,15 @@ struct Index {
 #[derive(Clone, Copy)]
 struct Link {
     word: &'static str,
+    /// The `opening` of the word, which rules out most rows of a chain in one comparison.
+    opening: u64,
     reader: u8,
     row: u16,
     next: u16,
 }
 
 static INDEX: Index = {
-    let none = Link { word: "", reader: 0, row: 0, next: 0 };
+    let none = Link { word: "", opening: 0, reader: 0, row: 0, next: 0 };
     let mut index = Index { heads: [0; 1 << SLOT_BITS], links: [none; ROWS + 1] };
     let mut used = 0;
     // Backwards, so that each chain is in the order of the table.
@@ -43,7 +45,13 @@ static INDEX: Index = {
                     panic!("a word is too short")
                 };
                 let head = &mut index.heads[slot(u32::from_le_bytes([first, second, third, 0]))];
-                index.links[used] = Link { word, reader: $reader, row: row as u16, next: *head };
+                index.links[used] = Link {
+                    word,
+                    opening: opening(word.as_bytes()),
+                    reader: $reader,
+                    row: row as u16,
+                    next: *head,
+                };
                 *head = used as u16;
             }
         };
@@ -58,6 +66,19 @@ static INDEX: Index = {
 /// Of the low three bytes, with ASCII case folded.
 const fn slot(bytes: u32) -> usize {
     (((bytes | 0x0020_2020) << 8).wrapping_mul(0x9E37_79B1) >> (32 - SLOT_BITS)) as usize
+}
+
+/// The first eight bytes with ASCII case folded, and zeros for those that `text` lacks.
+const fn opening(text: &[u8]) -> u64 {
+    if let Some(eight) = text.first_chunk() {
+        return u64::from_le_bytes(*eight) | 0x2020_2020_2020_2020;
+    }
+    let (mut bytes, mut at) = ([0; 8], 0);
+    while at < text.len() {
+        bytes[at] = text[at] | 0x20;
+        at += 1;
+    }
+    u64::from_le_bytes(bytes)
 }
 
 /// Finds everything that one of the table's words leads to.
@@ -79,10 +100,12 @@ fn scan_plain(text: &[u8]) -> Scan<'_> {
     while let Some(offset) = text[at..].array_windows().position(|four| head(four) != 0) {
         at += offset;
         let mut next = text[at..].first_chunk().map_or(0, head);
+        let here = opening(&text[at..]);
         while next != 0 {
             let link = &INDEX.links[usize::from(next)];
             let reader = usize::from(link.reader);
-            if at >= resume[reader] && text.has(at, link.word) {
+            let may_match = (here ^ link.opening) << (link.opening.leading_zeros() & !7) == 0;
+            if may_match && at >= resume[reader] && text.has(at, link.word) {
                 resume[reader] = READERS[reader](&mut scan, at, link.row.into()).unwrap_or(at);
             }
             next = link.next;

@@ -156,7 +156,6 @@ fn is_file_name(value: &[u8]) -> bool {
 /// Whether `value` would be taken for a secret on sight: it is random, or a typical password.
 pub fn looks_secret(value: &[u8], sense: Sense) -> bool {
     let count = |class: fn(&u8) -> bool| value.iter().filter(|byte| class(byte)).count();
-    let (digits, capitals) = (count(u8::is_ascii_digit), count(u8::is_ascii_uppercase));
     let least = match sense {
         Sense::Password => 8,
         Sense::Hint => 24,
@@ -164,21 +163,22 @@ pub fn looks_secret(value: &[u8], sense: Sense) -> bool {
     };
     let is_short = value.len() < 20;
     if value.len() < least
-        || count(u8::is_ascii_lowercase) == 0
+        || !value.iter().any(u8::is_ascii_uppercase)
+        || !value.iter().any(u8::is_ascii_lowercase)
         || count(|byte| b":.".contains(byte)) > usize::from(!is_short)
     {
         return false;
     }
+    let digits = count(u8::is_ascii_digit);
     // These signs join the parts of names, paths and escapes, each of which may be a little odd.
     let signs = count(|byte| b"_-/=%$".contains(byte));
     let is_doubtful = digits == 0 || value.len() < 12 || signs * 12 > value.len();
     let (oddness, length) = oddness(value);
     let needed = if is_doubtful { length * 3 / 5 } else { length * 2 / 5 };
-    let is_random = capitals > 0 && oddness > needed && length * 3 >= value.len() * 2;
+    let is_random = oddness > needed && length * 3 >= value.len() * 2;
     let number = &value[value.run_back(value.len(), 8, |byte| byte.is_ascii_digit())..];
     let is_typical = sense == Sense::Password
         && digits > 0
-        && capitals > 0
         && value[0].is_ascii_alphabetic()
         && is_short
         && count(|byte| b"_-/=%".contains(byte)) == 0
