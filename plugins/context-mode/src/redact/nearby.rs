@@ -18,30 +18,55 @@ use super::{MARK, Scan};
 const REACH: usize = 120;
 /// How many lines are read below one that announces them.
 const LINES_BELOW: usize = 4;
+const GROUP_LINES: usize = 16;
 const SHORTEST_ID: usize = 20;
 /// The length of a commit's hash, which often ends a sentence.
 const GIT_HASH: usize = 40;
 /// Endings of a line whose subject goes on below.
 const ANNOUNCERS: &[&str] = &[
-    ":", "：", "{", "(", "=", "is", "是", "如下", "です", "below", "follows", "为", "は", "。", "↓",
+    ":", "：", "{", "(", "=", "\\", "is", "是", "如下", "です", "below", "follows", "为", "は",
+    "。", "↓",
 ];
+
+/// Part of a line, and what the secret's word says about it.
+#[derive(Clone, Copy)]
+struct Stretch {
+    from: usize,
+    sense: Sense,
+    /// On a line below the word, a secret must be alone or be called the value.
+    is_below: bool,
+    /// In a group such as `tokens:`, a field of any name may hold one.
+    is_group: bool,
+}
 
 /// Removes what looks like a secret after the word that ends at `from`.
 pub fn read(scan: &mut Scan, from: usize, sense: Sense, kind: &'static str) -> Option<usize> {
     let text = scan.text;
+    let is_group =
+        text.before(from) | 0x20 == b's' && !text.has_before(from, "ss") && opens_group(text, from);
+    let stretch = Stretch { from, sense, is_below: false, is_group };
     let mut end = text.run(from, if sense == Sense::Hint { 24 } else { REACH }, |it| !is_break(it));
-    let found = words(scan, from..end, sense, kind, false);
+    let mut found = words(scan, stretch, end, kind);
     let last = text.run_back(end, end - from, is_blank);
-    let announces = last == from || ANNOUNCERS.iter().any(|it| text.has_before(last, it));
+    let announces = last == from
+        || (is_group && last == from + 1)
+        || ANNOUNCERS.iter().any(|it| text.has_before(last, it));
     if found.is_some() || sense == Sense::Hint || !announces {
         return found;
     }
-    for _ in 0..LINES_BELOW {
-        let start = text.run(text.past_any(end, &["\n", "\r\n"])?, 80, is_blank);
+    for _ in 0..if is_group { GROUP_LINES } else { LINES_BELOW } {
+        let Some(next) = text.past_any(end, &["\n", "\r\n"]) else { break };
+        let start = text.run(next, 80, is_blank);
         end = text.run(start, REACH, |byte| !is_break(byte));
         let line = &text[start..end];
-        if let Some(found) = words(scan, start..end, sense, kind, true) {
-            return Some(found);
+        if let Some(past) =
+            words(scan, Stretch { from: start, is_below: true, ..stretch }, end, kind)
+        {
+            found = Some(past);
+            if is_group {
+                continue;
+            }
+            break;
         }
         // Only a gap, a fence or another field of the same record may come between.
         let field = &line[..line.run(0, 16, is_word)];
@@ -52,7 +77,13 @@ pub fn read(scan: &mut Scan, from: usize, sense: Sense, kind: &'static str) -> O
             break;
         }
     }
-    None
+    found
+}
+
+/// Whether a plural that ends at `at` heads a map, a section or a `secrets set` command.
+fn opens_group(text: &[u8], at: usize) -> bool {
+    let next = text.run(at, 6, |byte| is_quote(byte) || b" :=]".contains(&byte));
+    is_break(text.byte(next)) || text.past_any(next, &["{", "set "]).is_some()
 }
 
 /// Removes the secret in `X is the password` and `echo X > db_password`, given the name's start.
@@ -76,18 +107,20 @@ pub fn after_account(scan: &mut Scan, end: usize) -> Option<usize> {
         end,
         &[":", "/", " / ", " ", "\": \"", "': '", "\", \"", "', '", "\",\"", "','"],
     )?;
-    word_at(scan, start, 25)
+    // After a mere space, a name with a year in it is no password.
+    let is_spaced = start == end + 1 && text[end] == b' ';
+    word_at(scan, start, 25, if is_spaced { Sense::Token } else { Sense::Password })
 }
 
-/// Removes the word at `start` if it looks like a password of at most `longest` bytes.
-pub fn word_at(scan: &mut Scan, start: usize, longest: usize) -> Option<usize> {
+/// Removes the word at `start` if it looks like a secret of at most `longest` bytes.
+pub fn word_at(scan: &mut Scan, start: usize, longest: usize, sense: Sense) -> Option<usize> {
     let text = scan.text;
     let start = start + usize::from(is_quote(text.byte(start)));
     let word = value::trimmed(text, start..text.run(start, JUDGED, is_part));
     let is_secret = word.len() <= longest
         && !text[word.clone()].iter().any(|byte| b"/.=".contains(byte))
         && text.byte(word.end) != b'('
-        && value::looks_secret(&text[word.clone()], Sense::Password);
+        && value::looks_secret(&text[word.clone()], sense);
     is_secret.then(|| scan.remove(word, "password"))
 }
 
@@ -120,18 +153,12 @@ fn is_part(byte: u8) -> bool {
     PARTS[usize::from(byte)]
 }
 
-/// Judges each word that starts in `part`. On a line below, it must be alone or called the value.
-fn words(
-    scan: &mut Scan,
-    part: Range<usize>,
-    sense: Sense,
-    kind: &'static str,
-    is_below: bool,
-) -> Option<usize> {
+/// Judges each word of `stretch` that starts before `limit`.
+fn words(scan: &mut Scan, stretch: Stretch, limit: usize, kind: &'static str) -> Option<usize> {
     let text = scan.text;
-    let (mut at, mut found) = (part.start, None);
+    let (mut at, mut found) = (stretch.from, None);
     while let Some(offset) =
-        text.get(at..part.end).and_then(|it| it.iter().position(|&it| is_part(it)))
+        text.get(at..limit).and_then(|it| it.iter().position(|&it| is_part(it)))
     {
         let start = at + offset + usize::from(text.before(at + offset) == b'\\');
         let end = text.run(start, JUDGED, is_part);
@@ -139,11 +166,11 @@ fn words(
         let whole = &text[start..end];
         // Most words are dismissed here.
         let is_notable = whole.len() >= 6
-            && (is_below
+            && (stretch.is_below
                 || whole.len() >= SHORTEST_ID
                 || text.has_before(start, "/ ")
                 || whole.iter().any(u8::is_ascii_uppercase));
-        if is_notable && let Some(word) = secret(text, start..end, part.start, sense, is_below) {
+        if is_notable && let Some(word) = secret(text, start..end, stretch) {
             let end =
                 if whole.len() == JUDGED { text.run(end, UNLIMITED, is_part) } else { word.end };
             found = Some(scan.remove(word.start..end, kind));
@@ -152,14 +179,9 @@ fn words(
     found
 }
 
-/// The secret in `whole`, a word of the stretch that starts at `from`.
-fn secret(
-    text: &[u8],
-    whole: Range<usize>,
-    from: usize,
-    sense: Sense,
-    is_below: bool,
-) -> Option<Range<usize>> {
+/// The secret in the word `whole`, if it has one.
+fn secret(text: &[u8], whole: Range<usize>, stretch: Stretch) -> Option<Range<usize>> {
+    let Stretch { from, sense, is_below, is_group } = stretch;
     let end = whole.end;
     let word = without_owner(text, value::trimmed(text, whole));
     let gap = text.run_back(word.start, 8, |it| is_quote(it) || b" \t\\:=*>(".contains(&it));
@@ -168,16 +190,16 @@ fn secret(
     let sign = &text[gap..word.start];
     let is_value = VALUE_LABELS.has(label);
     let is_field = sign.contains(&b'=') || sign.ends_with(b"\"") && sign.contains(&b':');
-    let is_others = !label.is_empty()
+    let is_others = label.byte(0).is_ascii_alphabetic()
         && !is_value
-        && (is_field || PUBLIC_AFTER.has(label) || OTHER_LABELS.has(label));
+        && (is_field && !is_group || PUBLIC_AFTER.has(label) || OTHER_LABELS.has(label));
     let is_code = b"({".contains(&text.byte(end)) || text.has(end, "\":");
     let ends_line = is_break(text.byte(text.run(end, 4, |it| is_quote(it) || it == b' ')));
     let is_alone = is_below && ends_line && word.start <= from + 2;
     if is_others
         || is_code
         || text.has_before(word.start, MARK)
-        || is_below && !is_alone && !is_value
+        || is_below && !is_alone && !is_value && !is_group
     {
         return None;
     }

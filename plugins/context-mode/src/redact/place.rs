@@ -37,7 +37,12 @@ pub fn read(scan: &mut Scan, at: usize, row: usize) -> Option<usize> {
         }
         Place::Account => (text.starts_word(at) && text.before(at) != b'/')
             .then(|| nearby::after_account(scan, past))?,
-        Place::Flag => nearby::word_at(scan, past, 64),
+        Place::Flag => nearby::word_at(
+            scan,
+            past,
+            64,
+            if marker.word == " -p " { Sense::Password } else { Sense::Token },
+        ),
         Place::Typed => call::typed(scan, at, past),
         Place::Insert => call::insert(scan, at, past),
         Place::Cue => {

@@ -31,7 +31,7 @@ pub const NAMES: &[Name] = names! {
     "password" Password joins = true: "passwords" "password" "passwd" "passphrase" "passcode" "passwort"
         "contraseña" "mot de passe" "mnemonic" "seed phrase" "recovery phrase"
         "密码" "密碼" "口令" "パスワード" "パスフレーズ" "暗証番号" "비밀번호" "пароль" "Пароль"
-        "提取码" "合言葉" "パスコード" "암호" "패스워드" "kennwort" "wachtwoord" "lösenord" "hasło" "şifre" "mật khẩu";
+        "提取码" "合言葉" "パスコード" "암호" "패스워드" "kennwort" "wachtwoord" "lösenord" "hasło" "şifre" "Şifre" "mật khẩu";
     "password" Password joins = false: "snmp-server community" "rocommunity" "rwcommunity" "requirepass" "masterauth" "storepass" "keypass" "srcstorepass"
         "deststorepass" "sshpass" "dbpass" "pgpass" "rootpw" "bindpw" "dbpwd" "pwd" "psk" "senha" "pass" "_pw"
         "pw=" "pw:" "pw：" "pw " "pw\"" "pw'" "passw" "pword" "pswd" "parola" "isakmp key" "pragma key" "pragma rekey"
@@ -50,6 +50,6 @@ pub const NAMES: &[Name] = names! {
     "secret" Token joins = false: "credentials" "credential" "creds" "凭证" "授权码";
     "key" Hint joins = false: "keys" "key";
     "secret" Hint joins = false: "auth" "signature" "sig" "salt" "pepper" "hmac" "sas" "dockerconfigjson"
-        "license" "encrypt" "ak=" "sk ";
+        "tokens" "license" "encrypt" "ak=" "sk ";
     "cookie" Hint joins = true: "cookie" "jsessionid" "phpsessid" "connect.sid";
 };

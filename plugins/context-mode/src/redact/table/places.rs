@@ -84,17 +84,17 @@ pub const PLACES: &[Marker] = places! {
         "Hash::make(" "crypt(" "Fernet(" "hmac.new(" "SecretKeySpec(" "HMAC256(" "cookieParser(" "AES.new("
         "pbkdf2Sync(" "scryptSync(" "from_secret(";
     ClientCall: "connect(" "Connection(" "Client(" "Redis(" "Sequelize(" "Stripe(" "Credentials(" "Credential("
-        "Auth(" "Api(" "Bot(";
+        "Auth(" "Api(" "Bot(" "encrypt(" "decrypt(";
     Account: "admin" "administrator" "root";
     Flag: " -p " " -k " " -w " " -s " " -t " " -a ";
     Typed: "send " "sendline(" "sendln " ".send(" ".fill(" ".type(" "send_keys(" "sendKeys(" ".setValue("
         ".typeText(";
     Insert: "insert into ";
     Cue: "login" "log in" "logon" "sign in" "auth " "setuser" "unseal" "_salt" "wifi:" "]:587" "]:465" "http-basic"
-        "bundle config" "> user " "--encrypt" "账号" "帐号" "账户" "帳號" "登录" "パス" "アカウント" "ログイン" "認証情報";
+        "bundle config" "env:set" "sp_addlogin" "> user " "--encrypt" "账号" "帐号" "账户" "帳號" "登录" "パス" "アカウント" "ログイン" "認証情報";
     Piped: "--password-stdin" "--with-token" "--passphrase-fd" "--passwd-on-stdin" "sudo -S" "chpasswd" "passwd --stdin"
         "docker secret create" "secret put" "secret set" "| passwd" "| smbpasswd" "| vncpasswd" "| kinit"
-        "| cryptsetup" "env add";
+        "| cryptsetup" "env add" "secrets versions add" "secrets create";
     Pgpass: ":5432:" ":5433:" ":6432:" ":*:";
     Column: "password" "secret" "token" "api_key";
     Pem: "BEGIN ";

@@ -7,7 +7,7 @@ pub static SECRET_KEYS: WordSet = WordSet::new(
     "api secret private priv access account auth app application client \
     signing sign encryption encrypt enc decryption master license licence subscription service shared \
     preshared admin deploy consumer hmac jwt aes ssh webhook write functions server root \
-    recovery unseal security storage developer integration routing ingest role crypto cipher",
+    mch merchant partner recovery unseal security storage developer integration routing ingest role crypto cipher",
 );
 
 /// A short word such as `pass` counts even when it is joined to one of these.
@@ -73,6 +73,9 @@ pub const AFTERWORDS: &[&str] = &[
     " as my ",
     " as ",
     " for the ",
+    ", that's the ",
+    " 这个",
+    "这个",
     " > ",
     " >> ",
     " --name ",
@@ -105,7 +108,7 @@ pub const PUBLIC_IDS: &[&str] = &[
 pub static NOT_VALUES: WordSet = WordSet::new(
     "true false yes no on off none null nil undefined empty unset not n/a \
     string str text bytes int integer number bool boolean any unknown object char varchar u8 u32 u64 \
-    i32 i64 usize float required optional hidden masked redacted filtered removed omitted missing \
+    i32 i64 usize float required optional hashed encrypted hidden masked redacted filtered removed omitted missing \
     invalid incorrect wrong expired changed updated reset set ok failed error denied unchanged \
     enabled disabled default auto prompt ask inherit include omit same-origin read write \
     password passwd pass pwd secret token key value val input data arg args param params config self \
