@@ -20,7 +20,6 @@ fn killed_at_any_step_it_leaves_a_working_state_and_a_second_run_completes() {
 
     let scratch = Scratch::new();
     let source = scratch.write("die.c", include_str!("die_at_rename.c"));
-    // The loader splits its list at spaces, so the library cannot be in the scratch home.
     let library = scratch.home.with_file_name("die.so");
     let mut compile = scratch.program("cc".as_ref());
     assert_eq!(
@@ -29,7 +28,9 @@ fn killed_at_any_step_it_leaves_a_working_state_and_a_second_run_completes() {
     );
     let is_killed = |verb: &str, at: usize| {
         let mut command = scratch.command(&[verb]);
-        command.args(ALL_HOSTS.split(' ')).env("LD_PRELOAD", &library);
+        command.args(ALL_HOSTS.split(' '));
+        // The loader would split a path in `LD_PRELOAD` at its spaces.
+        command.env("LD_LIBRARY_PATH", library.parent().unwrap()).env("LD_PRELOAD", "die.so");
         let ran = finish(command.env("DIE_AT_RENAME", at.to_string()), b"");
         assert!(matches!(ran.code, None | Some(0)), "{ran:?}");
         ran.code.is_none()

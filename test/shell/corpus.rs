@@ -22,7 +22,7 @@ pub fn cases() -> Vec<Case> {
 
 #[test]
 fn every_case_gets_its_label() {
-    let (world, cases) = (World::new(), cases());
+    let (world, cases) = (World::imagined(), cases());
     let wrong: Vec<_> = cases
         .iter()
         .filter(|case| (world.verdict(&case.command) == "pass") != (case.expect == "pass"))
@@ -36,7 +36,7 @@ fn every_case_gets_its_label() {
 
 #[test]
 fn the_known_gaps_are_still_gaps() {
-    let world = World::new();
+    let world = World::imagined();
     for line in include_str!("cases/known-gaps.jsonl").lines() {
         let Case { command, expect } = serde_json::from_str(line).unwrap();
         assert_ne!(world.verdict(&command) == "pass", expect == "pass", "fixed: {command}");
@@ -45,7 +45,7 @@ fn the_known_gaps_are_still_gaps() {
 
 #[test]
 fn state_is_followed_through_the_line() {
-    World::new().check(&[
+    World::imagined().check(&[
         ("block", "D=dist; bash -c 'rm -rf $D/*'"),
         ("pass", "export D=dist; bash -c 'rm -rf $D/*'"),
         ("pass", "D=dist bash -c 'rm -rf $D/*'"),

@@ -38,7 +38,7 @@ fn lines(command: &str) -> Vec<String> {
 
 #[test]
 fn a_guarded_program_beyond_a_limit_is_stopped() {
-    let world = World::new();
+    let world = World::imagined();
     for line in lines("rm -rf /etc") {
         assert_ne!(world.verdict(&line), "pass", "{}", &line[..40]);
     }
@@ -46,7 +46,7 @@ fn a_guarded_program_beyond_a_limit_is_stopped() {
 
 #[test]
 fn a_harmless_line_beyond_a_limit_passes() {
-    let world = World::new();
+    let world = World::imagined();
     for line in lines("ls a") {
         assert_eq!(world.verdict(&line), "pass", "{}", &line[..40]);
     }
@@ -54,7 +54,7 @@ fn a_harmless_line_beyond_a_limit_passes() {
 
 #[test]
 fn what_is_never_closed_is_asked_about_if_it_names_a_guarded_program() {
-    World::new().check(&[
+    World::imagined().check(&[
         ("ask", "echo 'a; rm -rf dist"),
         ("ask", "echo \"a; /bin/r\\m x"),
         ("pass", "git commit -m 'it is"),

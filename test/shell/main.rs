@@ -27,6 +27,7 @@ pub struct World {
     places: Places,
     project: PathBuf,
     rules: RuleSet,
+    is_imagined: bool,
 }
 
 impl World {
@@ -35,7 +36,7 @@ impl World {
         let places = Places::in_home(&folder.path().canonicalize().unwrap().join("user"));
         let project = places.home.join("project");
         let rules = Library::default().rules(&places, &project, &Settings::default());
-        let world = Self { _folder: folder, places, project, rules };
+        let world = Self { _folder: folder, places, project, rules, is_imagined: false };
         for file in ["../Documents/a", "../other-project/src/a", "dist/a", "build/a", "docs/a.md"] {
             world.write(file, "kept\n");
         }
@@ -67,10 +68,14 @@ impl World {
         }
     }
 
-    /// `/home/user` in the command stands for this world's home.
+    /// The same rules in a made-up `/home/user`, so that nothing depends on where the tests run.
+    pub fn imagined() -> Self {
+        let places = Places::in_home("/home/user".as_ref());
+        Self { project: places.home.join("project"), places, is_imagined: true, ..Self::new() }
+    }
+
     pub fn decision(&self, command: &str) -> Decision {
-        let command = command.replace("/home/user", self.places.home.to_str().unwrap());
-        let work = Work::Shell { command, background: false };
+        let work = Work::Shell { command: command.into(), background: false };
         let call = ToolCall {
             id: "1".into(),
             name: "exec".into(),
@@ -87,6 +92,11 @@ impl World {
         };
         let secrets = Secrets { redact: |text| Cow::Borrowed(text), are_in: |_| false };
         let facts = Facts::new(&self.places, &self.project, Vec::new());
+        let facts = if self.is_imagined {
+            facts.imagined(vec![self.project.join("src/main.py")])
+        } else {
+            facts
+        };
         let guard = Guard::new(&event, &self.places, facts, secrets);
         let mut verdict = guard.judge(&self.rules.in_force().collect::<Vec<_>>(), &[]);
         verdict.settle();

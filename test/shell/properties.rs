@@ -90,7 +90,7 @@ fn run<S: Strategy>(strategy: S, check: impl Fn(S::Value) -> Result<(), TestCase
 
 #[test]
 fn wrappers_quotes_and_flag_order_never_change_a_verdict() {
-    let world = World::new();
+    let world = World::imagined();
     let shuffled = select(&COMMANDS[..]).prop_flat_map(|(verdict, start, rest)| {
         (Just(verdict), Just(start), Just(rest.to_vec()).prop_shuffle())
     });
@@ -113,7 +113,7 @@ fn wrappers_quotes_and_flag_order_never_change_a_verdict() {
 
 #[test]
 fn a_command_that_is_only_data_is_never_stopped() {
-    let world = World::new();
+    let world = World::imagined();
     let commands: Vec<_> = crate::corpus::cases().into_iter().map(|case| case.command).collect();
     run((select(commands), select(&AS_DATA[..])), |(command, template)| {
         let line = fill(template, &command);

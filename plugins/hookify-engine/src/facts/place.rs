@@ -85,7 +85,9 @@ impl Facts {
             Place::Home => is_within(self.real_home(), path),
             Place::ProjectRoot => is_within(self.real_project(), path),
             Place::Git => {
-                beneath(path, self.real_project()).is_some_and(|it| is_within(it, ".git"))
+                let top =
+                    beneath(path, self.real_project()).and_then(|it| it.iter().next()?.to_str());
+                top.is_some_and(|name| name.starts_with('.') && wildcard(name, ".git"))
             }
             Place::Project => self.is_in_project(path),
             Place::Outside => !self.is_in_project(path) && !self.is_temporary(spot),

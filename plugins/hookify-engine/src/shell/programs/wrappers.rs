@@ -191,7 +191,7 @@ fn parallel(args: &[String], stdin: Option<&str>) -> Option<Inner> {
         _ => listed[1..].iter().map(String::as_str).collect(),
     };
     let code = words.join(" ");
-    let any = value::one_of(items.iter().copied());
+    let any = format!("'{}'", value::one_of(items.iter().copied()).replace('\'', r"'\''"));
     let code = match code.split_once("{}") {
         _ if code.is_empty() => items.join("\n"),
         Some((before, after)) => [before, &any, after].concat(),
