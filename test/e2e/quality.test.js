@@ -64,7 +64,8 @@ async function checkQuality(t, home, host, { shell, write, canSendBack }) {
       const records = home.audit().filter(({ type }) => type.startsWith("quality_gate"));
       assert.deepEqual(
         records.map(({ action }) => action),
-        [canSendBack ? "blocked" : "warned"],
+        // The scripted model leaves its error, and the user is told so.
+        canSendBack ? ["blocked", "warned"] : ["warned"],
       );
     },
   );
