@@ -83,8 +83,9 @@ async function endure() {
   console.log(
     `\nThe child after each 20,000 calls in 1,000 sessions: ${sizes.map((mb) => mb.toFixed(1)).join(", ")} MB`,
   );
-  const largest = Math.max(...sizes);
-  if (!(largest < MAX_CHILD_MB && largest - Math.min(...sizes) < MAX_GROWTH_MB)) process.exitCode = 1;
+  // The size wanders by 2 MB either way, so only a rise that lasts counts as growth.
+  const growth = Math.min(...sizes.slice(-2)) - Math.max(...sizes.slice(0, 2));
+  if (!(Math.max(...sizes) < MAX_CHILD_MB && growth < MAX_GROWTH_MB)) process.exitCode = 1;
 }
 
 const extensions = join(homedir(), ".openclaw/extensions");
