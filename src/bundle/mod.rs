@@ -301,3 +301,37 @@ fn contained<T>(step: impl FnOnce() -> T) -> Result<T, String> {
         redact(text.unwrap_or("a bug")).into_owned()
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use hookify_engine::event::ToolCall;
+
+    use super::*;
+
+    #[test]
+    fn a_panic_stops_commands_and_changes_and_nothing_else() {
+        let cause = contained(|| -> Reply { panic!("a {} bug", "bad") }).unwrap_err();
+        for (work, is_stopped) in [
+            (Work::Shell { command: "ls".into(), background: false }, true),
+            (Work::Keys("ls".into()), true),
+            (Work::Change(Vec::new()), true),
+            (Work::Read("/a".into()), false),
+        ] {
+            let call =
+                ToolCall { id: "1".into(), name: "tool".into(), params: Default::default(), work };
+            let event = Event {
+                host: Host::OpenClaw,
+                session: Session::default(),
+                project: "/".into(),
+                cwd: "/".into(),
+                transcript: None,
+                kind: Kind::BeforeTool(call),
+            };
+            let decision = undecided(&event, &cause).decision;
+            assert_eq!(
+                matches!(decision, Decision::Block(why) if why.contains("a bad bug")),
+                is_stopped
+            );
+        }
+    }
+}

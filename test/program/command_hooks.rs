@@ -359,3 +359,31 @@ fn a_handler_dies_when_the_hook_is_killed() {
     std::thread::spawn(move || sender.send(held.count()));
     assert_eq!(ended.recv_timeout(Duration::from_secs(60)), Ok(0));
 }
+
+#[test]
+fn a_handler_can_send_the_agent_back_and_cannot_refuse_a_start() {
+    let note = r#"echo '{"hookSpecificOutput":{"additionalContext":"WHY"}}'"#;
+    // As in Claude Code, a handler that blocks outright decides for itself when to give in.
+    for (command, second) in [("echo WHY >&2; exit 2", "block"), (note, "none")] {
+        let scratch = with_rules(&[&format!("event: stop\naction: run\ncommand: {command}")]);
+        let stop =
+            |again| scratch.hook(json!({ "hook_event_name": "Stop", "stop_hook_active": again }));
+        assert_eq!([verdict(&stop(false)), verdict(&stop(true))], ["block", second], "{command}");
+    }
+    let scratch = with_rules(&["event: session_start\naction: run\ncommand: echo WHY >&2; exit 2"]);
+    let reply = scratch.hook(json!({ "hook_event_name": "SessionStart", "source": "startup" }));
+    assert!(
+        verdict(&reply) == "none" && reply["systemMessage"].to_string().contains("WHY"),
+        "{reply}"
+    );
+}
+
+#[test]
+fn in_codex_a_question_blocks_and_a_patch_through_the_shell_is_a_change() {
+    let scratch = with_rules(&["event: file\naction: ask\nchanges: vendor/**"]);
+    let patch = |folder| {
+        let patch = "*** Begin Patch\n*** Add File: a.c\n+text\n*** End Patch";
+        verdict(&shell(&scratch, &format!("ls; cd {folder} && apply_patch <<'END'\n{patch}\nEND")))
+    };
+    assert_eq!([patch("vendor"), patch("src")], ["block", "none"]);
+}

@@ -157,3 +157,11 @@ fn the_reference_names_every_built_in_rule_and_shell_condition() {
         assert!(page.contains(&format!("`{key}")), "{key}");
     }
 }
+
+#[test]
+fn completions_know_the_commands() {
+    for shell in ["bash", "zsh", "fish"] {
+        let script = Scratch::new().run(&["completions", shell]).stdout;
+        assert!(script.contains("doctor") && script.contains("dry-run"), "{shell}");
+    }
+}
