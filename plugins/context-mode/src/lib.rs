@@ -26,8 +26,3 @@ pub use search::Hit;
 pub use settings::Settings;
 pub use snapshot::is_snapshot;
 pub use store::{Error, Stats};
-
-/// Whether a list with spaces between its words has `word`.
-fn is_in(list: &str, word: &str) -> bool {
-    list.split(' ').any(|it| it == word)
-}

@@ -8,9 +8,9 @@ use std::path::Path;
 use hookify_engine::change::{FileChange, Shape};
 use hookify_engine::files;
 use hookify_engine::shell::{Command, Deed};
+use hookify_engine::text::is_among;
 use serde_json::{Map, Value};
 
-use crate::is_in;
 use crate::redact::secrets;
 
 /// How the names of files end in which any value may be a secret.
@@ -59,12 +59,12 @@ const SHORTEST_ECHO: usize = 4;
 
 pub fn is_secret_file(file: &Path) -> bool {
     let name = file.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
-    let stem = name.rsplit_once('.').filter(|it| is_in(DATA_FORMATS, it.1));
+    let stem = name.rsplit_once('.').filter(|it| is_among(it.1, DATA_FORMATS));
     let stem = stem.map_or(&*name, |it| it.0).trim_end_matches(['s', '*']);
     let folders = file.iter().rev().skip(1).take(3).filter_map(|it| it.to_str());
     name.starts_with(".env")
         || SECRET_FILES.split(' ').any(|ending| stem.ends_with(ending))
-        || (!stem.contains('.') && folders.into_iter().any(|it| is_in(SECRET_FOLDERS, it)))
+        || (!stem.contains('.') && folders.into_iter().any(|it| is_among(it, SECRET_FOLDERS)))
 }
 
 /// Whether the redactor would take a value under this name for a secret.
@@ -86,7 +86,7 @@ fn mentions_secret(label: &str) -> bool {
 fn is_listed(rows: &[&str], command: &Command) -> bool {
     let text = command.text();
     let is_one = |choices: &str, word: &str| choices.split('|').any(|it| it == word || it == "*");
-    let searches = is_in("grep rg ag echo printf", &command.program);
+    let searches = is_among(&command.program, "grep rg ag echo printf");
     rows.iter().any(|row| {
         let (mut wanted, mut words) = (row.split(' '), text.split(' ').skip(1).take(12));
         wanted.next().is_some_and(|programs| !searches && is_one(programs, &command.program))
@@ -103,7 +103,7 @@ fn secret_files(command: &Command, deed: Deed) -> impl Iterator<Item = String> {
 
 /// Whether what a line prints may be a secret.
 pub fn prints_secret(line: &str, commands: &[Command]) -> bool {
-    let is_echo = |it: &Command| is_in("echo printf", &it.program) && it.source().contains('$');
+    let is_echo = |it: &Command| is_among(&it.program, "echo printf") && it.source().contains('$');
     let echoes = commands.iter().any(is_echo);
     let prints = |command: &Command| {
         let text = command.text();
@@ -116,7 +116,7 @@ pub fn prints_secret(line: &str, commands: &[Command]) -> bool {
             || code_prints_secret(&text)
             || (is_listed(GETTERS, command) && words.clone().any(is_secret_name))
             || (is_listed(VIEWERS, command) && words.any(|it| is_secret_file(it.as_ref())))
-            || (!is_in(QUIET_READERS, &command.program)
+            || (!is_among(&command.program, QUIET_READERS)
                 && secret_files(command, Deed::Read).next().is_some())
     };
     // What `$(…)` prints goes to another program.
@@ -127,14 +127,14 @@ pub fn prints_secret(line: &str, commands: &[Command]) -> bool {
 /// Whether code on the command line prints a variable such as `process.env.API_KEY`.
 fn code_prints_secret(code: &str) -> bool {
     let words = code.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|it| !it.is_empty());
-    let mut lookup = words.skip_while(|it| !is_in("print console puts p", it)).take(200);
-    lookup.any(|it| is_in("env environ getenv ENV", it)) && lookup.take(2).any(is_secret_name)
+    let mut lookup = words.skip_while(|it| !is_among(it, "print console puts p")).take(200);
+    lookup.any(|it| is_among(it, "env environ getenv ENV")) && lookup.take(2).any(is_secret_name)
 }
 
 /// For a line that stores a secret, what is kept in its place: its programs, and the secret files.
 pub fn outline(commands: &[Command]) -> Option<String> {
     let stores = |it| secret_files(it, Deed::Write).next().is_some() || is_listed(TAKERS, it);
-    let only_copies = |it: &Command| is_in("cp mv touch", &it.program);
+    let only_copies = |it: &Command| is_among(&it.program, "cp mv touch");
     let outlined = |command: &Command| {
         let files = secret_files(command, Deed::Write).map(|file| format!(" > {file}"));
         format!("{} …{}", command.program, files.collect::<String>())
@@ -173,14 +173,14 @@ pub fn take_typed(tool: &str, params: &mut Value, taken: &mut Vec<String>) {
         Value::Object(fields) => {
             let texts =
                 |keys: &'static str| keys.split(' ').filter_map(|it| fields.get(it)?.as_str());
-            let types = |name: &str| name.split('_').any(|it| is_in("type fill", it));
+            let types = |name: &str| name.split('_').any(|it| is_among(it, "type fill"));
             let is_blind = (types(tool) || texts("action kind").any(types))
-                && texts(LABELS).all(|it| is_in("text textbox", it));
+                && texts(LABELS).all(|it| is_among(it, "text textbox"));
             let is_secret =
                 texts(ENTRIES).next().is_some() && (is_blind || texts(LABELS).any(mentions_secret));
             for (key, value) in fields {
                 match value {
-                    Value::String(text) if is_secret && is_in(ENTRIES, key) => {
+                    Value::String(text) if is_secret && is_among(key, ENTRIES) => {
                         taken.push(std::mem::replace(text, WITHHELD.into()))
                     }
                     _ => take_typed(if is_blind { "type" } else { tool }, value, taken),
@@ -194,7 +194,7 @@ pub fn take_typed(tool: &str, params: &mut Value, taken: &mut Vec<String>) {
 /// The secrets in a call's input, which its output may repeat with nothing around them.
 pub fn given(input: &str) -> Vec<String> {
     let input = &input[..input.floor_char_boundary(16 << 10)];
-    let found = secrets(input).into_iter().filter(|(_, kind)| !is_in("email phone", kind));
+    let found = secrets(input).into_iter().filter(|(_, kind)| !is_among(kind, "email phone"));
     found.filter_map(|(range, _)| input.get(range)).map(String::from).collect()
 }
 

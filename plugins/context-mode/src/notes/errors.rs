@@ -3,12 +3,11 @@
 use std::path::Path;
 
 use hookify_engine::places::absolute;
-use hookify_engine::text::shorten;
+use hookify_engine::text::{is_among, shorten};
 use rusqlite::Result;
 
 use super::{Note, Notes, Topic};
 use crate::entry::{Ending, Entry, What};
-use crate::is_in;
 
 const MOST_OPEN: u32 = 100;
 
@@ -97,7 +96,7 @@ fn steps(entry: &Entry) -> Vec<Step> {
     for part in unquoted_parts(&line.replace(">&", ">")) {
         let is_setting = |word: &&str| {
             word.contains('=')
-                || is_in(WRAPPERS, word)
+                || is_among(word, WRAPPERS)
                 || word.starts_with(|c: char| c.is_ascii_digit())
         };
         let words = part.split_whitespace().map(|word| word.trim_matches(['"', '\'', '(', ')']));
@@ -105,8 +104,8 @@ fn steps(entry: &Entry) -> Vec<Step> {
         let words: Vec<_> = words
             .take_while(|word| !word.trim_start_matches(['1', '2']).starts_with(['>', '<', '#']))
             .filter(|word| {
-                !is_in(COSMETIC, word.split('=').next().unwrap_or(word))
-                    && !is_in("run ./... .", word)
+                !is_among(word.split('=').next().unwrap_or(word), COSMETIC)
+                    && !is_among(word, "run ./... .")
             })
             .map(|word| word.trim_start_matches("./").trim_end_matches('/').to_owned())
             .collect();
@@ -115,10 +114,10 @@ fn steps(entry: &Entry) -> Vec<Step> {
             [cd, target] if cd == "cd" && !folder.ends_with(target) => {
                 folder = absolute(&folder, target)
             }
-            [program] if is_in("true :", program) => {
+            [program] if is_among(program, "true :") => {
                 steps.iter_mut().for_each(|it| it.is_excused = true)
             }
-            [program, ..] if !is_in(LOOKS, program) => steps.push(Step {
+            [program, ..] if !is_among(program, LOOKS) => steps.push(Step {
                 folder: folder.to_string_lossy().into(),
                 words,
                 is_excused: false,
@@ -134,7 +133,7 @@ fn plain_name(word: &str) -> &str {
     let name = word.rsplit_once("bin/").map_or(word, |(_, name)| name);
     let name = if name.contains(['/', '.']) && !name.starts_with("python") { word } else { name };
     let stem = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
-    if is_in("python pip", stem) { stem } else { name }
+    if is_among(stem, "python pip") { stem } else { name }
 }
 
 fn unquoted_parts(line: &str) -> impl Iterator<Item = &str> {
@@ -158,22 +157,24 @@ impl Step {
     fn settles(&self, key: &str) -> bool {
         let Some((folder, failed)) = key.split_once('\n') else { return false };
         let failed: Vec<_> = failed.split(' ').collect();
-        let is_wider = |word: &&str| is_in(WIDENING, word) && !failed.contains(word);
+        let is_wider = |word: &&str| is_among(word, WIDENING) && !failed.contains(word);
         let ours: Vec<_> =
             self.words.iter().map(String::as_str).filter(|it| !is_wider(it)).collect();
         let shared = ours.iter().zip(&failed).take_while(|(ours, theirs)| ours == theirs).count();
         let (added, dropped) = (&ours[shared..], &failed[shared..]);
         let is_flag = |word: &&&str| word.starts_with('-');
         let narrows = |flag: &&str| {
-            is_in(NARROWING, flag.split('=').next().unwrap_or(flag))
-                || (is_in("-p --package", flag) && self.words.iter().any(|it| it == "--workspace"))
+            is_among(flag.split('=').next().unwrap_or(flag), NARROWING)
+                || (is_among(flag, "-p --package")
+                    && self.words.iter().any(|it| it == "--workspace"))
         };
         let evades = |flag: &&str| {
-            is_in("-h -n", flag) || EVASIONS.split(' ').any(|it| flag.to_lowercase().contains(it))
+            is_among(flag, "-h -n")
+                || EVASIONS.split(' ').any(|it| flag.to_lowercase().contains(it))
         };
         let is_same_work = match (added, dropped) {
             ([], []) => true,
-            _ if ours.iter().take(3).any(|word| is_in(CHECKS, word)) => {
+            _ if ours.iter().take(3).any(|word| is_among(word, CHECKS)) => {
                 added.is_empty() && dropped.iter().filter(is_flag).all(narrows)
             }
             // The same action, corrected: `git push` and then `git push -u origin main`.
@@ -185,16 +186,16 @@ impl Step {
     }
 
     fn only_reports(&self) -> bool {
-        is_in("git gh kubectl docker journalctl", &self.words[0])
-            && self.words.iter().any(|it| is_in("log logs show diff status view grep", it))
+        is_among(&self.words[0], "git gh kubectl docker journalctl")
+            && self.words.iter().any(|it| is_among(it, "log logs show diff status view grep"))
     }
 
     /// Whether it is code written for the one run, which no later run will repeat.
     fn is_throwaway(&self) -> bool {
         // `python` itself is among the wrappers.
-        is_in("-c -", &self.words[0])
-            || (is_in("node ruby perl php bun deno", &self.words[0])
-                && self.words.get(1).is_none_or(|it| is_in("-e -p -r - --eval eval", it)))
+        is_among(&self.words[0], "-c -")
+            || (is_among(&self.words[0], "node ruby perl php bun deno")
+                && self.words.get(1).is_none_or(|it| is_among(it, "-e -p -r - --eval eval")))
     }
 }
 
@@ -202,7 +203,7 @@ impl Step {
 pub fn has_failed(entry: &Entry) -> bool {
     let is_hidden = match entry.ending {
         Ending::Failed(Some(1)) if entry.what == What::Command => {
-            let is_answer = entry.subject.split_whitespace().any(|word| is_in(ANSWERS, word))
+            let is_answer = entry.subject.split_whitespace().any(|word| is_among(word, ANSWERS))
                 && steps(entry).iter().all(Step::only_reports);
             return !is_answer;
         }

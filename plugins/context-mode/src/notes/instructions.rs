@@ -1,9 +1,8 @@
 //! The sentences of a prompt that go on applying after it, such as "never touch vendor/".
 
-use hookify_engine::text::shorten;
+use hookify_engine::text::{is_among, shorten};
 
 use super::pasted::{self, has_word};
-use crate::is_in;
 
 const MOST: usize = 40;
 const LONGEST: usize = 400;
@@ -199,7 +198,7 @@ fn is_order(sentence: &str) -> bool {
         ["can you ", "could you ", "would you "].iter().any(|it| sentence.starts_with(it));
     if sentence.ends_with(['?', '？']) || sentence.len() < 8 {
         let mut asked = sentence.split(' ').skip(2).skip_while(|it| *it == "please");
-        return is_polite && asked.next().is_some_and(|it| is_in("never always not avoid", it));
+        return is_polite && asked.next().is_some_and(|it| is_among(it, "never always not avoid"));
     }
     let names_language = has_word(&sentence, IN_A_LANGUAGE)
         || sentence.split(" in ").skip(1).any(|it| has_word(it, LANGUAGES));

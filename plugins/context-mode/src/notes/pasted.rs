@@ -1,8 +1,7 @@
 //! Tells what a person has typed in a prompt from what they have pasted into it.
 
+use hookify_engine::text::is_among;
 use std::collections::HashSet;
-
-use crate::is_in;
 
 /// What follows one of these and a colon is someone else's text.
 const REPORTS: &str = "says said say returned returns printed prints wrote reads shows showed gave \
@@ -15,14 +14,14 @@ const LEVELS: &str = "TRACE DEBUG INFO WARN WARNING ERROR FATAL";
 
 /// Whether lowercase `text` has a word of `list`. Chinese and Japanese have no spaces to go by.
 pub fn has_word(text: &str, list: &str) -> bool {
-    text.split(|c: char| !c.is_ascii_alphanumeric()).any(|word| is_in(list, word))
+    text.split(|c: char| !c.is_ascii_alphanumeric()).any(|word| is_among(word, list))
         || list.split(' ').any(|it| !it.is_ascii() && text.contains(it))
 }
 
 fn is_logged(line: &str) -> bool {
     let words = line.split(|c: char| !c.is_ascii_alphabetic()).filter(|it| !it.is_empty());
     line.contains(|c: char| c == ':' || c.is_ascii_digit())
-        && words.take(3).any(|word| is_in(LEVELS, word))
+        && words.take(3).any(|word| is_among(word, LEVELS))
 }
 
 /// The lines, or their starts, that are the person's own words. `is_own` knows a line that

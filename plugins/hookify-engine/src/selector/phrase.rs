@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::pattern::{wildcard, wildcard_ignoring_case};
-use crate::shell::options::{Arguments, Operand, Style};
+use crate::shell::options::{Arguments, Operand, Style, is_flag};
 use crate::shell::value::{file_name, shown};
 use crate::shell::{self, Command};
 
@@ -29,10 +29,6 @@ const NEVER_SUBCOMMANDS: [&str; 13] = [
 /// Each word is one or more choices joined by `|`, with `!` in front if it must be absent.
 #[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct Phrase(Vec<String>);
-
-fn is_flag(word: &str) -> bool {
-    word.len() > 1 && word.starts_with('-')
-}
 
 fn fits(choices: &str, text: &str) -> bool {
     choices.split('|').any(|choice| wildcard_ignoring_case(choice, &shown(text)))

@@ -102,7 +102,7 @@ impl Grammar {
     }
 }
 
-fn is_flag(arg: &str) -> bool {
+pub fn is_flag(arg: &str) -> bool {
     arg.len() > 1 && arg.starts_with('-')
 }
 

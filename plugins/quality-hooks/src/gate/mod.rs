@@ -42,8 +42,7 @@ impl<'a> Gate<'a> {
 
     /// A key may be a phone number, so it is not stored.
     fn session(&self) -> String {
-        let event = self.context.event;
-        files::name_for(format!("{} {}", event.host.name(), event.session.key))
+        hookify_engine::session::stem(self.context.event)
     }
 
     fn mail<T>(&self, change: impl FnOnce(&mut Mail) -> T) -> io::Result<T> {

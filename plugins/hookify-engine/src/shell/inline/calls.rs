@@ -2,8 +2,9 @@
 
 use super::{Call, Language, Reader, Value};
 use crate::shell::command::Deed;
-use crate::shell::programs::{Inner, is_among, sql_statements};
+use crate::shell::programs::{Inner, sql_statements};
 use crate::shell::value::{self, DOWNLOAD, MOOT, SOME, STAR};
+use crate::text::is_among;
 
 const DELETE_TREE: &str = "rmtree remove_tree rm_rf rm_r remove_dir remove_entry remove_entry_secure \
     rimraf rimrafSync removeSync emptyDir emptyDirSync pathrmdir";

@@ -27,6 +27,7 @@ use super::syntax::Source;
 use super::value::{self, DOWNLOAD, UNKNOWN};
 use crate::facts::Facts;
 use crate::places::absolute;
+use crate::text::is_among;
 
 /// Other names of a program.
 const FAMILIES: [(&str, &str); 17] = [
@@ -181,10 +182,6 @@ pub fn is_builtin(name: &str) -> bool {
     const BUILTINS: &str = "cd pushd popd unset set shift read mapfile readarray printf trap eval export \
         declare typeset local readonly : true false test [ [[ exit return shopt";
     name.is_empty() || is_among(name, BUILTINS)
-}
-
-pub fn is_among(word: &str, list: &str) -> bool {
-    list.split(' ').any(|it| it == word)
 }
 
 /// Whether the order of a program's operands matters. For `rm` and its like, it does not.
