@@ -5,10 +5,9 @@
 
 use std::ops::Range;
 
-use super::bytes::{Bytes, UNLIMITED, is_blank, is_break, is_dotted, is_quote, is_word};
+use super::bytes::{BREAKS, Bytes, UNLIMITED, is_blank, is_break, is_dotted, is_quote, is_word};
 use super::code::is_expression;
-use super::spelling::is_words;
-use super::spelling::segments;
+use super::spelling::{is_words, segments};
 use super::table::Sense;
 use super::table::words::{AFTERWORDS, OTHER_LABELS, PUBLIC_AFTER, VALUE_LABELS};
 use super::value::{self, Footing, JUDGED};
@@ -55,7 +54,7 @@ pub fn read(scan: &mut Scan, from: usize, sense: Sense, kind: &'static str) -> O
         return found;
     }
     for _ in 0..if is_group { GROUP_LINES } else { LINES_BELOW } {
-        let Some(next) = text.past_any(end, &["\n", "\r\n"]) else { break };
+        let Some(next) = text.past_any(end, BREAKS) else { break };
         let start = text.run(next, 80, is_blank);
         end = text.run(start, REACH, |byte| !is_break(byte));
         let line = &text[start..end];

@@ -23,7 +23,7 @@ impl Walker<'_> {
         if self.scope.exports_all || self.scope.env.iter().any(|(known, _)| known == name) {
             self.export(name, Some(items.join(" ")));
         }
-        self.variables.set(name, Some(items), self.scope.shell);
+        self.variables.set(name, items, self.scope.shell);
     }
 
     pub(super) fn export(&mut self, name: &str, value: Option<String>) {
@@ -80,7 +80,7 @@ impl Walker<'_> {
             }
             "unset" => operands.for_each(|name| {
                 self.export(name, None);
-                self.variables.set(name, Some(Vec::new()), self.scope.shell);
+                self.variables.set(name, Vec::new(), self.scope.shell);
             }),
             "set" => self.set(args),
             "shift" => {

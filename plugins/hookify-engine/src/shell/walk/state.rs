@@ -45,11 +45,8 @@ impl Variables {
         self.values.get(name).filter(|it| it.shell == shell).map(|it| it.items.as_slice())
     }
 
-    pub fn set(&mut self, name: &str, items: Option<Vec<String>>, shell: usize) {
-        let old = match items {
-            Some(items) => self.values.insert(name.into(), Variable { items: items.into(), shell }),
-            None => self.values.remove(name),
-        };
+    pub fn set(&mut self, name: &str, items: Vec<String>, shell: usize) {
+        let old = self.values.insert(name.into(), Variable { items: items.into(), shell });
         self.log.push((name.into(), old));
     }
 
